@@ -8,8 +8,11 @@ from benchmarks.silero import HOP, RATE, silero
 MARGINS = (0, 3, 6, 9)
 
 
-def baselines(tracks: np.ndarray) -> dict[int, ts.Conversation]:
-    """For each margin: speech where a track's level over its noise floor is within that of the loudest."""
+def baselines(tracks: np.ndarray) -> dict[float, ts.Conversation]:
+    """For each margin: speech where a track's level over its noise floor is within that of the loudest.
+
+    An infinite margin gives Silero alone.
+    """
     speech = np.array([silero(track) for track in tracks])
     frames = np.pad(tracks, ((0, 0), (0, -tracks.shape[1] % HOP))).reshape(len(tracks), -1, HOP)
     level = 10 * np.log10(np.square(frames).mean(axis=2) + 1e-10)
@@ -22,5 +25,5 @@ def baselines(tracks: np.ndarray) -> dict[int, ts.Conversation]:
             },
             observed=[(0, tracks.shape[1] / RATE)],
         )
-        for margin in MARGINS
+        for margin in (*MARGINS, np.inf)
     }

@@ -1,11 +1,14 @@
 """Silero VAD in its fastest form. Needs the model file only: pip install --no-deps silero-vad"""
 
+import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import soundfile
+import soxr
 
 HOP, RATE = 512, 16_000
 _CONTEXT = 64
@@ -32,3 +35,12 @@ def silero(track: np.ndarray) -> np.ndarray:
     probability = np.concatenate(blocks)
     decided = np.where((probability >= 0.5) | (probability < 0.35), np.arange(len(probability)), 0)
     return probability[np.maximum.accumulate(decided)] >= 0.5
+
+
+def silero_on(paths: list) -> list[np.ndarray]:
+    files = (soundfile.read(path, dtype="float32") for path in paths)
+    return [silero(track if rate == RATE else soxr.resample(track, rate, RATE, "LQ")) for track, rate in files]
+
+
+if __name__ == "__main__":
+    silero_on(sys.argv[1:])

@@ -7,43 +7,60 @@ from benchmarks.timing import HEADER, process, row
 
 # isort: split
 
+import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import soundfile
+import soxr
 from hmmlearn import _hmmc
 
 import turnscope as ts
-from benchmarks.scenes import scenes
-from benchmarks.silero import silero
-from training.rendering import RATE
+from benchmarks.silero import silero_on
+from training.scenes import scene
+from turnscope.acoustics.spectrum import RATE
 from turnscope.engines.decoder import Topology, decode
 from turnscope.turntaking.registry import shipped
 
-SILERO = """
-import sys, soundfile
-from benchmarks.silero import silero
-for path in sys.argv[1:]:
-    silero(soundfile.read(path, dtype="float32")[0])
+_USAGE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
 
+def written(folder: Path, tracks: np.ndarray, minutes: float, rate: int = RATE) -> list[Path]:
+    paths = [folder / f"{number}.wav" for number in range(len(tracks))]
+    for path, track in zip(paths, tracks, strict=True):
+        soundfile.write(path, np.resize(soxr.resample(track, RATE, rate), round(minutes * 60 * rate)), rate)
+    return paths
+
+
 def detection(folder: Path) -> None:
-    scene = next(scenes("test")).tracks
-    for minutes in (1, 60):
-        paths = [folder / f"{minutes}-{number}.wav" for number in range(len(scene))]
-        for path, track in zip(paths, scene, strict=True):
-            soundfile.write(path, np.resize(track, minutes * 60 * RATE), RATE)
-        job = f"4 tracks of {minutes} min"
+    tracks = scene("test", "lapel", 0, laughing=True).tracks
+    for minutes, rate in ((1, RATE), (10, 48_000), (60, RATE)):
+        paths, job = written(folder, tracks, minutes, rate), f"4 tracks of {minutes} min at {rate // 1000} kHz"
         ours = process("-m", "turnscope", "detect", *paths, "-o", folder / "out.rttm")
-        row(f"`turnscope detect`, {job}", ours, "Silero VAD", process("-c", SILERO, *paths))
+        row(f"`turnscope detect`, {job}", ours, "Silero VAD", process("-m", "benchmarks.silero", *paths))
+        row(f"`ts.detect`, {job}", partial(ts.detect, paths), "Silero VAD", partial(silero_on, paths))
 
-        def peer(paths: list[Path] = paths) -> list[np.ndarray]:
-            return [silero(soundfile.read(path, dtype="float32")[0]) for path in paths]
 
-        row(f"`ts.detect`, {job}", partial(ts.detect, paths), "Silero VAD", peer)
+def scale(folder: Path) -> None:
+    """Time and peak memory of the command on many and on long tracks."""
+    print("\n| tracks | hours | CPU s | CPU s per track-hour | peak memory, MB |\n|---|---|---|---|---|")
+    eight = scene("test", "lapel", 5).tracks[:8]
+    for tracks, hours in ((eight, 1), (eight, 4), (np.vstack([eight, scene("test", "headset", 5).tracks[:8]]), 1)):
+        paths = written(folder, tracks, 60 * hours)
+        command = [sys.executable, "-m", "turnscope", "detect", *paths, "-o", folder / "out.rttm"]
+        # A fresh launcher, because a child inherits its parent's peak memory.
+        cpu, peak = map(float, subprocess.check_output([sys.executable, "-c", _USAGE, *command]).split())
+        print(
+            f"| {len(paths)} | {hours} | {cpu:.0f} | {cpu / len(paths) / hours:.1f} | {peak / 1024:.0f} |", flush=True
+        )
 
 
 def decoder() -> None:
@@ -63,4 +80,5 @@ if __name__ == "__main__":
     print(HEADER)
     with TemporaryDirectory() as scratch:
         detection(Path(scratch))
-    decoder()
+        decoder()
+        scale(Path(scratch))

@@ -1,9 +1,14 @@
 """Generated conversations and audio."""
 
+from functools import cache
+
 import numpy as np
+import soundfile
+import soxr
 from hypothesis import strategies as st
 
 import turnscope as ts
+from turnscope.analysis import DEMO
 from turnscope.turntaking.base import Frames
 
 RATE = 16_000
@@ -48,17 +53,26 @@ def taking_turns(people, seconds, seed=0):
     return ts.Conversation(speech, observed=[(0, seconds)])
 
 
+@cache
+def voice(number):
+    """Unbroken speech of unit power: what one of the demo's voices says alone, slower or faster beyond the fourth."""
+    speech = ts.load(DEMO / "demo.rttm").speech
+    name = list(speech)[number % 4]
+    alone = speech[name] - ts.Spans.union(spans.pad(0.2) for other, spans in speech.items() if other != name)
+    track = soundfile.read(DEMO / "demo" / f"{name}.opus")[0]
+    said = np.concatenate([track[round(start * RATE) : round(end * RATE)] for start, end in alone])
+    return soxr.resample(said / said.std(), RATE * [1, 0.93, 1.07, 0.87][number // 4], RATE)
+
+
 def render(talk, bleed=15, noise=45, seed=0):
-    """[tracks, samples] of buzzing voices, each a few milliseconds late and `bleed` dB down on the other tracks."""
+    """[tracks, samples] of voices, each a few milliseconds late and `bleed` dB down on the other tracks."""
     rng = np.random.default_rng(seed)
-    time = np.arange(round(talk.duration * RATE)) / RATE
-    dry = np.zeros((len(talk.participants), len(time)))
+    dry = np.zeros((len(talk.participants), round(talk.duration * RATE)))
     for row, speech in enumerate(talk.speech.values()):
+        said = 0
         for start, end in speech:
-            part = slice(round(start * RATE), round(end * RATE))
-            phase = 2 * np.pi * (105 + 19 * row) * (time[part] + 0.01 * np.sin(5 * time[part]))
-            syllables = 0.65 + 0.35 * np.sin(2 * np.pi * (3 + 0.3 * row) * time[part])
-            dry[row, part] = sum(np.sin(h * phase) / h for h in range(1, 9)) * syllables
+            part = dry[row, round(start * RATE) : round(end * RATE)]
+            part[:] = np.take(voice(row), np.arange(said, said := said + len(part)), mode="wrap")
     late = np.roll(dry, 64, axis=1) * 10 ** (-bleed / 20)
     return 0.05 * (dry + late.sum(axis=0) - late + rng.standard_normal(dry.shape) * 10 ** (-noise / 20))
 

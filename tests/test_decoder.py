@@ -5,8 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from turnscope.detection.topology import joint_states, joint_topology
+from turnscope.detection.hmm.detector import HMMDetector
+from turnscope.detection.hmm.topology import product
 from turnscope.engines.decoder import Decoder, Topology, decode
+
+
+def joint_topology(participants):
+    return product(participants, (1, 1), (3, 3), HMMDetector()._mixtures.transitions).topology
 
 
 def best_by_brute_force(initial, transitions, final, emissions):
@@ -41,12 +46,23 @@ def test_decoder_equals_brute_force(seed, states, frames, sparsity, block):
 
 @pytest.mark.parametrize(("participants", "frames"), [(1, 10), (2, 6), (3, 4)])
 def test_joint_decoding_equals_brute_force(participants, frames):
-    topology, count = joint_topology(participants), len(joint_states(participants))
+    topology, count = joint_topology(participants), 2**participants
     transitions = np.full((count, count), -np.inf)
     transitions[topology.sources, np.repeat(np.arange(count), np.diff(topology.offsets))] = topology.weights
     emissions = np.random.default_rng(participants).normal(scale=8, size=(frames, count))
-    score, best = best_by_brute_force(topology.initial, transitions, topology.final, emissions)
+    score, best = best_by_brute_force(topology.initial, transitions, topology.final, emissions[:, topology.emitters])
     assert score(decode(topology, [emissions])) == pytest.approx(best)
+
+
+@given(st.integers(0, 2**32), st.sampled_from([0, 0.3]), st.sampled_from([0.1, 5]))
+def test_the_dense_loop_equals_the_sparse_one(seed, sparsity, spread):
+    rng = np.random.default_rng(seed)
+    arcs = np.nonzero(rng.random((20, 20)) >= sparsity)
+    model, emissions = (*arcs, rng.normal(size=len(arcs[0])), np.zeros(20)), rng.normal(scale=spread, size=(30, 20))
+    dense, sparse = Topology.from_arcs(*model), Topology.from_arcs(*model)
+    vars(sparse)["dense"] = None
+    assert dense.dense is not None
+    assert decode(dense, [emissions]).tolist() == decode(sparse, [emissions]).tolist()
 
 
 def test_frames_are_settled_as_they_arrive_and_block_size_changes_nothing():

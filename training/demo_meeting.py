@@ -1,6 +1,6 @@
 """Synthesise the example meeting that ships in the package: python -m training.demo_meeting
 
-Needs `pip install piper-tts huggingface_hub scipy`. Piper samples its speech, so each run gives a slightly
+Needs `pip install piper-tts huggingface_hub`. Piper samples its speech, so each run gives a slightly
 different meeting, with a reference to match.
 """
 
@@ -11,17 +11,19 @@ from huggingface_hub import hf_hub_download
 from piper import PiperVoice
 
 import turnscope as ts
-from training.rendering import HOP, RATE, active, coloured, microphones, talkspurts
+from turnscope.acoustics.spectrum import RATE
 from turnscope.analysis import DEMO
-from turnscope.io import rttm
+from turnscope.io.formats import rttm
+from turnscope.synthesis.laying import Mouth
+from turnscope.synthesis.scene import record
+from turnscope.synthesis.voices import TICK_SAMPLES, Clip
 
-BLEED = 15
-# For each track: a Piper voice, a change of pitch and speed, and the microphone's gain in dB.
+# For each track: a Piper voice, and a change of pitch and speed.
 VOICES = {
-    "chair": ("en/en_GB/cori/high/en_GB-cori-high", 1.0, 0),
-    "designer": ("en/en_US/ljspeech/medium/en_US-ljspeech-medium", 1.0, -4),
-    "engineer": ("en/en_US/john/medium/en_US-john-medium", 1.0, 2),
-    "tester": ("en/en_US/john/medium/en_US-john-medium", 1.17, -2),
+    "chair": ("en/en_GB/cori/high/en_GB-cori-high", 1.0),
+    "designer": ("en/en_US/ljspeech/medium/en_US-ljspeech-medium", 1.0),
+    "engineer": ("en/en_US/john/medium/en_US-john-medium", 1.0),
+    "tester": ("en/en_US/john/medium/en_US-john-medium", 1.17),
 }
 # Who, when in seconds from the end of everything said so far, and what.
 SCRIPT = [
@@ -54,14 +56,9 @@ SCRIPT = [
 ]
 
 
-def say(voice: PiperVoice, pitch: float, text: str) -> tuple[np.ndarray, np.ndarray]:
-    """One line at unit level, without the silence around it, and its active 10 ms frames."""
+def say(voice: PiperVoice, pitch: float, text: str) -> Clip:
     samples = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(text)])
-    samples = soxr.resample(samples, voice.config.sample_rate * pitch, RATE)
-    frames = active(samples)
-    first, last = np.flatnonzero(frames)[[0, -1]]
-    samples, frames = samples[first * HOP : (last + 1) * HOP], frames[first : last + 1]
-    return samples / samples[np.repeat(frames, HOP)].std(), frames
+    return Clip.of(soxr.resample(samples, voice.config.sample_rate * pitch, RATE))
 
 
 def piper(name: str) -> PiperVoice:
@@ -70,24 +67,19 @@ def piper(name: str) -> PiperVoice:
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    names = list(VOICES)
-    voices = {name: piper(model) for name, (model, _, _) in VOICES.items()}
-    dry, frames, end = np.zeros((len(names), 120 * RATE)), np.zeros((len(names), 12_000), dtype=bool), 0
+    voices = {name: piper(model) for name, (model, _) in VOICES.items()}
+    mouths, end = {name: Mouth(120, rng) for name in VOICES}, 0
     for name, offset, text in SCRIPT:
-        samples, spoken = say(voices[name], VOICES[name][1], text)
-        at, row = end + round(offset * 100), names.index(name)
-        softer = 0.6 if len(spoken) < 100 else 1
-        dry[row, at * HOP : at * HOP + len(samples)] += softer * samples
-        frames[row, at : at + len(spoken)] |= spoken
-        end = max(end, at + len(spoken))
+        line = say(voices[name], VOICES[name][1], text)
+        first, last = np.flatnonzero(line.active)[[0, -1]]
+        at, length = end + round(offset * 100), last + 1 - first
+        mouths[name].put(at, line, first, length, -4.5 * (length < 100), ts.Behaviour.SPEECH)
+        end = max(end, at + length)
 
-    tracks = microphones(rng, dry[:, : (end + 80) * HOP], BLEED, t60=0.35, spread=2)
-    (DEMO / "demo").mkdir(parents=True, exist_ok=True)
-    for name, track in zip(names, tracks, strict=True):
-        track += coloured(rng, len(track), slope=1) * 10 ** (-42 / 20)
-        track *= 0.04 * 10 ** (VOICES[name][2] / 20)
-        soundfile.write(DEMO / "demo" / f"{name}.opus", track, RATE, "OPUS", format="OGG", compression_level=0.9)
-    reference = ts.Conversation(dict(zip(names, map(talkspurts, frames), strict=True)), "demo")
+    tracks = record(rng, list(mouths.values()), ts.Room("lapel", reverberation=0.35, bleed=15, noise=42, gains=3))
+    for name, track in zip(VOICES, tracks[:, : (end + 80) * TICK_SAMPLES], strict=True):
+        soundfile.write(DEMO / "demo" / f"{name}.opus", 2 * track, RATE, "OPUS", format="OGG", compression_level=0.9)
+    reference = ts.Conversation({name: mouth.spans(ts.Behaviour.SPEECH) for name, mouth in mouths.items()}, "demo")
     (DEMO / "demo.rttm").write_text(rttm.render(reference))
 
 

@@ -6,13 +6,12 @@ from tempfile import TemporaryDirectory
 
 import turnscope as ts
 from training.corpora import meetings
-from turnscope.turntaking.registry import SHIPPED
+from turnscope.io.modelfile import SHIPPED
 
 MODELS = {
     "independent": ts.Independent(),
     "do": ts.DO(),
     "edo": ts.EDO(),
-    "edo-detection": ts.EDO(step=0.02),
     "gedo": ts.GeneralisedEDO(),
     "ising": ts.Ising(),
     "ngram": ts.NGram(),

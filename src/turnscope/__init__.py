@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from turnscope.core.conversation import Conversation as Conversation
     from turnscope.core.errors import InputError as InputError
     from turnscope.core.spans import Spans as Spans
+    from turnscope.detection.detector import Detection as Detection
+    from turnscope.detection.hmm.detector import HMMDetector as HMMDetector
+    from turnscope.detection.hmm.smoothing import Smoothing as Smoothing
+    from turnscope.detector_training import train_laughter as train_laughter
+    from turnscope.detector_training import train_mixtures as train_mixtures
     from turnscope.io.corpora.ami import AMI as AMI
     from turnscope.io.corpora.icsi import ICSI as ICSI
     from turnscope.io.corpora.maptask import MapTask as MapTask
@@ -24,12 +29,16 @@ if TYPE_CHECKING:
     from turnscope.io.objects import from_pyannote as from_pyannote
     from turnscope.io.writers import save as save
     from turnscope.loading import detect as detect
+    from turnscope.loading import examine as examine
     from turnscope.loading import load as load
     from turnscope.loading import load_all as load_all
     from turnscope.measures.results import Stats as Stats
     from turnscope.measures.score import Score as Score
     from turnscope.measures.scoring import score as score
     from turnscope.measures.stats import stats as stats
+    from turnscope.synthesis.scene import Room as Room
+    from turnscope.synthesis.scene import Scene as Scene
+    from turnscope.synthesis.scene import render as render
     from turnscope.turntaking.direct import Direct as Direct
     from turnscope.turntaking.edo import DO as DO
     from turnscope.turntaking.edo import EDO as EDO
@@ -44,7 +53,7 @@ if TYPE_CHECKING:
     from turnscope.turntaking.registry import turn_taking_model as turn_taking_model
     from turnscope.turntaking.simulation import simulate as simulate
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULES = {
     "analysis": ["Analysis", "analyze", "demo"],
@@ -53,16 +62,21 @@ _MODULES = {
     "core.conversation": ["Conversation"],
     "core.errors": ["InputError"],
     "core.spans": ["Spans"],
+    "detection.detector": ["Detection"],
+    "detection.hmm.detector": ["HMMDetector"],
+    "detection.hmm.smoothing": ["Smoothing"],
+    "detector_training": ["train_laughter", "train_mixtures"],
     "io.corpora.ami": ["AMI"],
     "io.corpora.icsi": ["ICSI"],
     "io.corpora.maptask": ["MapTask"],
     "io.objects": ["from_pandas", "from_pyannote"],
     "io.writers": ["save"],
-    "loading": ["detect", "load", "load_all"],
+    "loading": ["detect", "examine", "load", "load_all"],
     "measures.results": ["Stats"],
     "measures.score": ["Score"],
     "measures.scoring": ["score"],
     "measures.stats": ["stats"],
+    "synthesis.scene": ["Room", "Scene", "render"],
     "turntaking.direct": ["Direct"],
     "turntaking.edo": ["DO", "EDO"],
     "turntaking.gedo": ["GeneralisedEDO"],

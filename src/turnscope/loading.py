@@ -23,6 +23,10 @@ from turnscope.io.timings import Timings, assemble
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from turnscope.detection.detector import Detection
+    from turnscope.detection.registry import DetectorLike
+    from turnscope.io.tracks import Tracks
+
 Patterns = str | Sequence[str]
 
 
@@ -37,15 +41,16 @@ def load_all(
     tiers: Patterns = (),
     laughter_tiers: Patterns = (),
     split: str | None = None,
+    detector: DetectorLike = "neural",
 ) -> list[Conversation]:
     """Every recording in timing files, audio tracks, a folder of either, or a corpus.
 
     `uem` is a file of observed regions; `start` and `end` narrow them. `names` names audio tracks in order.
     `recording` picks one recording from timings, and names the one in audio files. `tiers` and `laughter_tiers`
-    are names or globs of the tiers to read. `split` picks a part of a corpus.
+    are names or globs of the tiers to read. `split` picks a part of a corpus. `detector` is as in `detect`.
     """
     speech, laughter = ((given,) if isinstance(given, str) else tuple(given) for given in (tiers, laughter_tiers))
-    return load_chosen(inputs, TierChoice(speech, laughter), uem, start, end, names, recording, split)
+    return load_chosen(inputs, TierChoice(speech, laughter), uem, start, end, names, recording, split, detector)
 
 
 def load_chosen(
@@ -57,9 +62,10 @@ def load_chosen(
     names: Sequence[str] | None = None,
     recording: str | None = None,
     split: str | None = None,
+    detector: DetectorLike = "neural",
 ) -> list[Conversation]:
     files = Inputs.of(inputs)
-    regions = _Regions(uem, start, end)
+    regions = Regions(uem, start, end)
     with naming(files.paths[0]):
         if names is not None and not files.audio:
             raise InputError("names are for audio tracks; a timing file names its own speakers")
@@ -71,7 +77,7 @@ def load_chosen(
             known = files.corpus.recordings(split)
             talks = [regions.apply(files.corpus.load(name)) for name in _picked(known, recording)]
         elif files.audio:
-            talks = [_from_audio(files.paths, regions, names, recording)]
+            talks = [examine_within(open_tracks(files.paths, names=names), regions, recording, detector).conversation]
         else:
             talks = _from_timings(files.paths, regions, choice, recording)
     return [replace(talk, notes=(*talk.notes, *files.notes)) for talk in talks] if files.notes else talks
@@ -87,6 +93,7 @@ def load(
     recording: str | None = None,
     tiers: Patterns = (),
     laughter_tiers: Patterns = (),
+    detector: DetectorLike = "neural",
 ) -> Conversation:
     """The one recording in `inputs`. The arguments are those of `load_all`."""
     talks = load_all(
@@ -98,6 +105,7 @@ def load(
         recording=recording,
         tiers=tiers,
         laughter_tiers=laughter_tiers,
+        detector=detector,
     )
     if len(talks) > 1:
         raise InputError(
@@ -113,20 +121,42 @@ def detect(
     rate: float | None = None,
     *,
     names: Sequence[str] | None = None,
+    detector: DetectorLike = "neural",
+    laughter: bool = True,
     labels: str = "xmin",
 ) -> Conversation:
-    """Who speaks when in audio files, or in an array of samples at `rate` Hz with one track per participant.
+    """Who speaks and laughs when in audio files, or in an array of samples at `rate` Hz with a track for each person.
 
-    `labels` is the rule for the first guess that the recording's own models are fitted to: `xmin` or `xave`.
+    `detector` is a name, a model file or an `HMMDetector`. `labels` is the rule, `xmin` or `xave`, for the first guess
+    of the named detectors that fit a model to the recording.
     """
-    from turnscope.detection.detector import detect_speech
+    return examine(audio, rate, names=names, detector=detector, laughter=laughter, labels=labels).conversation
+
+
+def examine(
+    audio: PathsLike | ArrayLike,
+    rate: float | None = None,
+    *,
+    names: Sequence[str] | None = None,
+    detector: DetectorLike = "neural",
+    laughter: bool = True,
+    labels: str = "xmin",
+) -> Detection:
+    """`detect`, with what else it learns about the tracks and a way to export them."""
+    from turnscope.detection.detector import detect_in
+    from turnscope.detection.registry import find_detector
+
+    return detect_in(open_tracks(audio, rate, names), find_detector(detector, labels), laughter)
+
+
+def open_tracks(audio: PathsLike | ArrayLike, rate: float | None = None, names: Sequence[str] | None = None) -> Tracks:
     from turnscope.io.tracks import Tracks
 
     if rate is not None:
-        return detect_speech(Tracks.from_array(audio, rate, names), labels)  # type: ignore[arg-type]
+        return Tracks.from_array(audio, rate, names)  # type: ignore[arg-type]
     if hasattr(audio, "dtype") or (isinstance(audio, Sequence) and audio and hasattr(audio[0], "dtype")):
         raise InputError("an array of samples needs its rate: detect(samples, rate)")
-    return detect_speech(Tracks.open(audio_paths(audio), names), labels)  # type: ignore[arg-type]
+    return Tracks.open(audio_paths(audio), names)  # type: ignore[arg-type]
 
 
 def audio_paths(inputs: PathsLike) -> list[Path]:
@@ -144,9 +174,7 @@ def _picked(known: list[str], recording: str | None) -> list[str]:
     return found
 
 
-def _from_timings(
-    paths: list[Path], regions: _Regions, choice: TierChoice, recording: str | None
-) -> list[Conversation]:
+def _from_timings(paths: list[Path], regions: Regions, choice: TierChoice, recording: str | None) -> list[Conversation]:
     stored: list[Conversation] = []
     parts: list[Timings] = []
     for path in paths:
@@ -165,25 +193,26 @@ def _from_timings(
     return [regions.apply(talk) for talk in talks]
 
 
-def _from_audio(
-    paths: list[Path], regions: _Regions, names: Sequence[str] | None, recording: str | None
-) -> Conversation:
-    from turnscope.detection.detector import detect_speech
-    from turnscope.io.tracks import Tracks
+def examine_within(
+    tracks: Tracks, regions: Regions, recording: str | None, detector: DetectorLike, laughter: bool = True
+) -> Detection:
+    """The whole is detected and then cut to the regions, so that a part agrees with the whole."""
+    from turnscope.detection.detector import detect_in
+    from turnscope.detection.registry import find_detector
 
-    tracks = Tracks.open(paths, names)
     # Several tracks have only their folder's name to go by, so a UEM of one recording names them.
-    if recording is None and len(paths) > 1 and len(regions.names) == 1:
+    if recording is None and len(tracks.paths) > 1 and len(regions.names) == 1:
         (recording,) = regions.names
     if recording is not None:
         tracks = replace(tracks, recording=recording)
     # Refuse a UEM or a range that does not fit before the long work, not after it.
     whole = {name: [(0, tracks.seconds)] for name in tracks.names}
-    regions.apply(Conversation(whole, tracks.recording, sources=[str(paths[0])]))
-    return regions.apply(detect_speech(tracks))
+    regions.apply(Conversation(whole, tracks.recording, sources=[str(tracks.paths[0])]))
+    found = detect_in(tracks, find_detector(detector), laughter)
+    return replace(found, conversation=regions.apply(found.conversation))
 
 
-class _Regions:
+class Regions:
     """The time that the user asks to have measured."""
 
     def __init__(self, uem: str | PathLike[str] | None, start: float | None, end: float | None) -> None:

@@ -1,16 +1,20 @@
 """Loading several inputs that are not parts of one recording: a training set, or the two sides of a comparison."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed, quoted
+from turnscope.core.spans import Spans
+from turnscope.io.containers import AUDIO
 from turnscope.io.files import naming
 from turnscope.io.inputs import Inputs, find_corpus
-from turnscope.io.names import recording_key
+from turnscope.io.names import natural_order, recording_key
+from turnscope.io.readers import READERS
 from turnscope.io.timingfile import TierChoice
-from turnscope.loading import detect, load_chosen
+from turnscope.loading import detect, load_chosen, open_tracks
 
 Pairs = list[tuple[Conversation, Conversation | None]]
 
@@ -41,9 +45,7 @@ def _load_set(path: Path, choice: TierChoice, **selection: Any) -> list[Conversa
 
 def _holds_several_people(audio: Path) -> bool:
     """One person's track gives one participant, even in stereo."""
-    from turnscope.io.tracks import Tracks
-
-    return len(Tracks.open([audio]).names) > 1 and sum(map(bool, detect(audio).speech.values())) > 1
+    return len(open_tracks(audio).names) > 1 and sum(map(bool, detect(audio).speech.values())) > 1
 
 
 def load_recordings(inputs: Sequence[Path], **selection: Any) -> list[Conversation]:
@@ -58,12 +60,50 @@ def load_recordings(inputs: Sequence[Path], **selection: Any) -> list[Conversati
     return [*joined, *(talk for path, talks in found.items() if path not in sides for talk in talks)]
 
 
+def load_labelled(
+    inputs: Sequence[Path], labels: Path | None, tiers: Sequence[str], laughter_tiers: Sequence[str], **selection: Any
+) -> list[tuple[list[Path], Conversation]]:
+    """Each recording's audio files with its timings: those of its name in `labels`, or else those beside the audio."""
+    choice = TierChoice(tuple(tiers), tuple(laughter_tiers), optional=True)
+    given = load_chosen(labels, choice, **selection) if labels else []
+    recordings, found = [paths for path in inputs for paths in _audio_sets(path)], []
+    for paths in recordings:
+        tracks = open_tracks(paths)
+        beside = [file for file in sorted(paths[0].parent.iterdir()) if file.suffix.lower() in {*READERS, ".csv"}]
+        beside = [file for file in beside if len(paths) > 1 or file.stem == paths[0].stem]
+        known = given or (load_chosen(beside, choice, **selection) if beside else [])
+        named = [talk for talk in known if recording_key(talk.name) == recording_key(tracks.recording)]
+        if not named and (len(known) != 1 or (labels and len(recordings) > 1)):
+            cause = f"there are no labels for recording {quoted(tracks.recording)}"
+            raise InputError(f"{cause}; put a timing file of that name beside it, or give --labels", paths[0])
+        talk = (named or known)[0]
+        # A file of laughs alone ends with its last laugh, but the audio after it was heard too.
+        if not selection["uem"] and not any(talk.speech.values()):
+            talk = replace(talk, observed=Spans([(0, tracks.seconds)]))
+        found.append((paths, talk))
+    choice.check_all_matched()
+    return found
+
+
+def _audio_sets(path: Path) -> list[list[Path]]:
+    """A file is a recording. So is a folder's audio, unless its files each hold several people."""
+    if not path.is_dir():
+        return [[path]]
+    entries = sorted((entry for entry in path.iterdir() if entry.name[0] != "."), key=lambda e: natural_order(e.name))
+    if not (audio := [entry for entry in entries if entry.suffix.lower() in AUDIO]):
+        if sets := [paths for entry in entries if entry.is_dir() for paths in _audio_sets(entry)]:
+            return sets
+        raise InputError("the folder holds no audio", path)
+    return [[file] for file in audio] if len(audio) > 1 and _holds_several_people(audio[0]) else [audio]
+
+
 def load_pairs(
     reference: Path, hypothesis: Path, tiers: Sequence[str], laughter_tiers: Sequence[str], **selection: Any
 ) -> tuple[Pairs, list[str]]:
     """`selection` narrows the reference. The choice of tiers holds for whichever side has tiers that match it."""
     choice = TierChoice(tuple(tiers), tuple(laughter_tiers), optional=True)
-    references, hypotheses = load_chosen(reference, choice, **selection), load_chosen(hypothesis, choice)
+    references = load_chosen(reference, choice, **selection)
+    hypotheses = load_chosen(hypothesis, choice, detector=selection["detector"])
     choice.check_all_matched()
     pairs, notes = _paired(references, hypotheses)
     sides = (("reference", [talk for talk, _ in pairs]), ("hypothesis", [talk for _, talk in pairs if talk]))

@@ -10,6 +10,8 @@ from turnscope.cli import commands
 from turnscope.core.errors import InputError
 from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, parse_time
 
+_FORMATS = ".rttm, .TextGrid, .eaf, .vtt, .txt (Audacity labels), .csv or .json"
+
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -31,19 +33,20 @@ def parser() -> ArgumentParser:
 
     command(commands.demo, _demo_folder, _json)
     command(commands.analyze, _folder, _inputs, _bridge, _model, _json)
-    command(commands.detect, _activity_file, _no_laughter, _audio_inputs)
+    command(commands.detect, _activity_file, _detecting, _audio_inputs, _json)
     command(commands.stats, _inputs, _bridge, _json)
     command(commands.perplexity, _inputs, _model, _json)
-    command(commands.compare, _two_sides, _timing_choices, _bridge, _model, _json)
-    command(commands.train, _training, _uem, _timing_choices)
-    command(commands.simulate, _simulation, _activity_file, _model)
+    command(commands.compare, _two_sides, _detector, _timing_choices, _bridge, _model, _json)
+    command(commands.train, _training, _uem, _detector, _timing_choices)
+    command(commands.simulate, _simulation, _model, _rendering)
     command(commands.convert, _activity_file, _inputs)
-    command(commands.score, _scoring, _uem, _timing_choices, _json)
+    command(commands.score, _scoring, _uem, _detector, _timing_choices, _json)
     return top
 
 
 def _inputs(sub: ArgumentParser) -> None:
     _audio_inputs(sub)
+    _detector(sub)
     _timing_choices(sub)
 
 
@@ -93,12 +96,22 @@ def _demo_folder(sub: ArgumentParser) -> None:
 
 
 def _activity_file(sub: ArgumentParser) -> None:
-    text = ".rttm, .TextGrid, .eaf, .vtt, .txt (Audacity labels), .csv or .json"
-    sub.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=text)
+    sub.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=_FORMATS)
 
 
-def _no_laughter(sub: ArgumentParser) -> None:
-    sub.add_argument("--no-laughter", action="store_true", help="write speech only (the detector marks nothing else)")
+def _detector(sub: ArgumentParser, *aliases: str) -> None:
+    text = (
+        "for audio: neural (the default), a model file, or the thesis's independent, joint, interpolated, "
+        "unsupervised and, with laughter, independent-3, independent-4, joint-3 or joint-4"
+    )
+    sub.add_argument("--detector", *aliases, default="neural", metavar="NAME", help=text)
+
+
+def _detecting(sub: ArgumentParser) -> None:
+    sub.add_argument("--no-laughter", action="store_true", help="write speech only")
+    text = "also write each track, aligned and with the others' turns faded out"
+    sub.add_argument("--export-audio", type=Path, metavar="DIR", help=text)
+    _detector(sub, "--model")
 
 
 def _bridge(sub: ArgumentParser) -> None:
@@ -117,18 +130,37 @@ def _two_sides(sub: ArgumentParser) -> None:
 
 
 def _simulation(sub: ArgumentParser) -> None:
-    sub.add_argument("--participants", type=int, required=True, metavar="N")
-    sub.add_argument("--duration", type=_seconds, required=True, metavar="TIME", help="600 or 10:00")
+    sub.add_argument("--participants", type=int, metavar="N")
+    sub.add_argument("--duration", type=_seconds, metavar="TIME", help="600 or 10:00")
     sub.add_argument("--seed", type=int, metavar="N", help="makes the result repeatable")
+    text = f"a file ({_FORMATS}), or with --voices a folder"
+    sub.add_argument("-o", "--output", type=Path, required=True, metavar="PATH", help=text)
+
+
+def _rendering(sub: ArgumentParser) -> None:
+    audio = sub.add_argument_group("rendering as microphone tracks", argument_default=SUPPRESS)
+    audio.add_argument("--voices", type=Path, metavar="DIR", help="recordings of single voices to speak with")
+    audio.add_argument("--laughs", type=Path, metavar="DIR", help="recordings of laughs; without them nobody laughs")
+    audio.add_argument("--timings", type=Path, metavar="FILE", help="a real conversation's, instead of made-up ones")
+    audio.add_argument("--microphones", type=str.lower, metavar="KIND", help="headset, lapel (the default) or table")
+    audio.add_argument("--reverberation", type=_seconds, metavar="SECONDS", help="default: from 0.2 to 0.6")
+    audio.add_argument("--bleed", type=float, metavar="DB", help="how far down the nearest neighbour is")
+    audio.add_argument("--noise", type=float, metavar="DB", help="how far down steady noise is (default: 25 to 50)")
+    audio.add_argument("--gains", type=float, metavar="DB", help="how far each gain may be off (default: 10)")
+    audio.add_argument("--codec", type=str.lower, help="opus, mp3 or telephone (default: none)")
+    text = "coughs, keys and page turns for each person in a minute (default: 3)"
+    audio.add_argument("--disturbances", type=float, metavar="N", help=text)
 
 
 def _training(sub: ArgumentParser) -> None:
-    sub.add_argument("task", choices=["turn-taking"], metavar="TASK", help="turn-taking")
+    sub.add_argument("task", choices=["turn-taking", "laughter"], metavar="TASK", help="turn-taking or laughter")
     sub.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="recordings, folders of them, or corpora")
     sub.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model file to write")
-    text = "the kind: neural (the default), independent, direct, do, edo, gedo, ising or ngram"
+    text = "laughter: a timing file or folder with the laughs (default: timing files beside the audio)"
+    sub.add_argument("--labels", type=Path, metavar="PATH", help=text)
+    text = "turn-taking: neural (the default), independent, direct, do, edo, gedo, ising or ngram"
     sub.add_argument("--model", default="neural", type=str.lower, help=text)
-    settings = sub.add_argument_group("settings of the model", argument_default=SUPPRESS)
+    settings = sub.add_argument_group("settings of a turn-taking model", argument_default=SUPPRESS)
     settings.add_argument("--step", type=_seconds, metavar="SECONDS", help="the frame step (default: 0.1)")
     settings.add_argument("--bridge", type=_seconds, metavar="SECONDS", help="close shorter gaps (default: 0.2)")
     settings.add_argument(

@@ -8,7 +8,7 @@ from typing import Any
 
 import turnscope as ts
 from turnscope.cli import display
-from turnscope.core.errors import counted, printable
+from turnscope.core.errors import InputError, counted, printable
 from turnscope.core.time import BRIDGE, clock
 
 
@@ -39,12 +39,34 @@ def analyze(inputs: list[Path], output: Path, bridge: float, model: str, json: b
         print(f"Report: {printable(str(report))}")
 
 
-def detect(inputs: list[Path], output: Path, no_laughter: bool, **selection: Any) -> None:
-    """Find who speaks when in microphone tracks."""
-    from turnscope.loading import audio_paths
+def detect(
+    inputs: list[Path],
+    output: Path,
+    no_laughter: bool,
+    export_audio: Path | None,
+    detector: str,
+    json: bool,
+    names: list[str] | None,
+    recording: str | None,
+    **region: Any,
+) -> None:
+    """Find who speaks and laughs when in microphone tracks."""
+    from turnscope.detection.export import targets
+    from turnscope.io.output import check_writable
+    from turnscope.io.writers import losses, writer
+    from turnscope.loading import Regions, examine_within, open_tracks
 
-    audio_paths(inputs)
-    convert(inputs, output, **selection)
+    tracks = open_tracks(inputs, names=names)
+    check_writable([output, *(targets(tracks, export_audio).values() if export_audio else ())], tracks.paths)
+    writer(output)
+    found = examine_within(tracks, Regions(**region), recording, detector, laughter=not no_laughter)
+    talk = found.conversation
+    ts.save(talk, output)
+    display.print_notes(talk.name, [*talk.notes, *losses(talk, output)])
+    if export_audio:
+        found.export_audio(export_audio)
+    if json:
+        display.print_json([found.findings])
 
 
 def convert(inputs: list[Path], output: Path, **selection: Any) -> None:
@@ -100,35 +122,66 @@ def compare(a: Path, b: Path, bridge: float, model: str, json: bool, **selection
         display.print_comparison(result)
 
 
-def train(task: str, inputs: list[Path], output: Path, model: str, **options: Any) -> None:
+def train(task: str, inputs: list[Path], output: Path, model: str, labels: Path | None, **options: Any) -> None:
     """Fit a model to your own recordings."""
     from turnscope.io.output import check_writable
-    from turnscope.recordings import load_recordings
+    from turnscope.recordings import load_labelled, load_recordings
     from turnscope.turntaking.registry import unfitted_model
 
-    selection = {name: options.pop(name) for name in ("uem", "tiers", "laughter_tiers", "split")}
-    blank = unfitted_model(model, options)
+    selection = {name: options.pop(name) for name in ("uem", "tiers", "laughter_tiers", "split", "detector")}
     check_writable([output], inputs)
-    talks = load_recordings(inputs, **selection)
+    if task == "laughter":
+        if options or model != "neural":
+            raise InputError(f"--{next(iter(options), 'model')} is for turn-taking models")
+        detector = selection.pop("detector")
+        examples = load_labelled(inputs, labels, **selection)
+        talks = [talk for _, talk in examples]
+        ts.train_laughter(examples, detector).save(output)
+    else:
+        if labels:
+            raise InputError("a turn-taking model needs no --labels")
+        blank = unfitted_model(model, options)
+        talks = load_recordings(inputs, **selection)
+        blank.fit(talks).save(output)
     for talk in talks:
         display.print_notes(talk.name, talk.notes)
-    blank.fit(talks).save(output)
     heard = f"{counted(len(talks), 'recording')}, {clock(sum(talk.duration for talk in talks))} in all"
     print(f"Fitted a {task} model of kind {model} to {heard}: {printable(str(output))}")
 
 
-def simulate(participants: int, duration: float, seed: int | None, output: Path, model: str) -> None:
-    """Make up who speaks and laughs when in a conversation."""
+def simulate(
+    participants: int | None, duration: float | None, seed: int | None, output: Path, model: str, **audio: Any
+) -> None:
+    """Make up who speaks and laughs when in a conversation, and with --voices how it sounds."""
     from dataclasses import replace
 
     from turnscope.io.output import check_writable
     from turnscope.io.writers import losses, writer
 
-    check_writable([output])
-    writer(output)
-    talk = replace(ts.simulate(participants, duration, seed=seed, model=model), name=output.stem)
-    ts.save(talk, output)
-    display.print_notes(talk.name, losses(talk, output))
+    voices, laughs, timings = (audio.get(name) for name in ("voices", "laughs", "timings"))
+    if audio and not voices:
+        raise InputError(f"--{next(iter(audio))} needs --voices")
+    if not voices:
+        check_writable([output])
+        writer(output)
+    elif output.suffix and not output.is_dir():
+        raise InputError("with --voices the output is a folder of tracks; give a name without an extension", output)
+    if timings:
+        if participants is not None:
+            raise InputError("--timings has its own participants; leave out --participants")
+        talk = ts.load(timings)
+        talk = talk if duration is None else talk.crop(end=duration + next(iter(talk.observed))[0])
+    elif participants is None or duration is None:
+        raise InputError("give --participants and --duration, or --timings and --voices")
+    else:
+        talk = ts.simulate(participants, duration, seed=seed, model=model)
+    talk = replace(talk, name=output.resolve().stem)
+    if voices:
+        room = ts.Room(**{name: value for name, value in audio.items() if not isinstance(value, Path)})
+        ts.render(talk, voices, room, laughs=laughs, seed=seed).save(output)
+    else:
+        ts.save(talk, output)
+        display.print_notes(talk.name, losses(talk, output))
 
 
 def score(

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from turnscope.cli.arguments import parser
+from turnscope.cli.progress import progress_bar
 from turnscope.core.errors import InputError
 
 
@@ -18,9 +19,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if "run" not in options:
             grammar.print_help(sys.stderr)
             return 2
-        options.pop("run")(**options)
+        with progress_bar():
+            options.pop("run")(**options)
     except InputError as error:
         print(f"turnscope: {error}", file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        if error.name not in ("pyroomacoustics", "scipy", "sklearn"):
+            raise
+        print(f'turnscope: this needs {error.name}; in the clone, run: pip install ".[training]"', file=sys.stderr)
         return 2
     return 0
 

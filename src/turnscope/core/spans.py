@@ -108,6 +108,10 @@ class Spans:
         """The spans for which `keep` is true."""
         return Spans.from_ticks(self.starts[keep], self.ends[keep])
 
+    def touching(self, marks: Spans) -> Spans:
+        """The spans that share some time with `marks`."""
+        return self.select(marks.covered_before(self.ends) > marks.covered_before(self.starts))
+
     def covered_before(self, instants: Ticks) -> Ticks:
         """For each instant, how many ticks of these spans lie before it."""
         begun = np.searchsorted(self.starts, instants, side="right")

@@ -1,7 +1,6 @@
-"""Each track's gain, speech level and noise floor, from the recording alone.
+"""What a recording says about its own microphones: speech levels, noise floors, and each pair's leakage.
 
-The thesis assumes equal gains. Here they are estimated: if A's voice is x dB louder on A's track than on B's,
-and B's is y dB louder on B's than on A's, and leakage is the same both ways, the gains differ by (x - y) / 2.
+Nothing here needs labels or equal gains. Bleed is the least that one track ever holds of what is loud on another.
 """
 
 from dataclasses import dataclass
@@ -9,91 +8,109 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from turnscope.acoustics import correlation
-from turnscope.acoustics.decibels import Floats, centred_mean, to_db
-from turnscope.detection.features import Features
+from turnscope.acoustics.decibels import centred_mean, running
+from turnscope.acoustics.spectrum import LEVEL, SILENCE, STEP, UNIT, VOICING, Signal, Spectra
 
-_DIGITAL_SILENCE = -130.0
-_UNVOICED_PENALTY = 20.0  # dB; keeps bumps and breaths from setting a track's level
-_LOUD_RANGE = 10.0  # dB below a track's peak level
-_DEEPEST_BLEED = 35.0  # dB; anything lower counts as this, so that calls and gated tracks compare fairly
-_OWN_VOICE = 4.5  # dB that a track's loud frames must stand above the bleed expected from the other tracks
-_COHERENT = 0.4  # the normalised correlation from which two tracks hold the same sound
-_FIRST_TO_HEAR = 4.0  # dB that hearing everything first is worth; not more, as recorders differ in latency
-_QUIETEST_WEARER = 10.0  # dB below the loudest one, once gains are equal
+LEVELS = slice(LEVEL + 1)
+"""The columns that are in dB: the bands and their sum."""
+SECOND = round(1 / STEP)
+DEPTH = 72.0
+"""dB below a track's peak at which it counts as muted."""
+
+_VOICED = 42
+_UNVOICED_PENALTY = 15.0  # dB; keeps bumps and breaths from setting a track's level
+_LOUD_RANGE = 15.0  # dB below a track's peak
+_QUIETEST_PEAK = -110.0
+_LASTING = 11  # seconds; speech dips more often than this, so what does not is noise
+_MOST_FRAMES = 2_000
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """One value for each track, in dB of its own samples."""
+    """All in dB. Pairs are [source, hearer]."""
 
-    gain: Floats
-    """The peak level that the loudest wearer's voice would have at this microphone."""
-    speech: Floats
-    """The peak level of this wearer's speech."""
-    noise: Floats
-    has_own_voice: NDArray[np.bool_]
-    """False where a track's loud moments are all explained by the other tracks."""
+    peak: Signal
+    """[tracks]: the level of loud voiced sound."""
+    floors: Signal
+    """[tracks, seconds, LEVELS]: steady noise."""
+    clearance: Signal
+    """[tracks]: how far the peak is above the usual noise."""
+    leak: Signal
+    """[tracks, tracks, LEVELS]: what to add to a source's level to get its bleed's."""
+    lateness: Signal
+    """[tracks, tracks]: positive if the hearer's level trails the source's, as reverberant sound does."""
+    closeness: Signal
+    """[tracks, 2]: how steeply its own sounds end, and how periodic they are. A room blurs both."""
+
+    @property
+    def separation(self) -> Signal:
+        """Leakage there and back, which gains do not change. Near zero if two tracks only ever hear one talker."""
+        return -(self.leak[..., LEVEL] + self.leak[..., LEVEL].T)
 
 
-def calibrate(features: Features, voiced: NDArray[np.bool_]) -> Calibration:
-    power = features.power
-    level = to_db(centred_mean(power, 5))
-    peak, noise, loud = np.zeros(len(power)), np.zeros(len(power)), []
+def calibrate(spectra: Spectra, share: float = 0.005) -> Calibration:
+    """`share` is the part of a track's time that lies above its peak."""
+    tracks, frames, _ = spectra.shape
+    level = centred_mean(spectra[..., LEVEL] * np.float32(UNIT), 5)
+    floors = np.array([_floors(track) for track in spectra])
+    peak, clearance, loud = np.zeros(tracks, np.float32), np.zeros(tracks, np.float32), []
     for track, row in enumerate(level):
-        salience = np.where(voiced[track], row, row - _UNVOICED_PENALTY)
-        top = float(np.quantile(salience, 1 - np.clip(3 / len(row), 0.005, 0.5)))
-        noise[track] = _noise_floor(to_db(power[track]), top)
-        peak[track] = max(top, noise[track] + 5)
-        loud.append(np.flatnonzero(salience >= min(peak[track] - _LOUD_RANGE, salience.max())))
-        np.maximum(row, peak[track] - _DEEPEST_BLEED, out=row)
-
-    # [j, k]: how much louder track j is than track k in j's loud frames, typically and at its clearest.
-    typical, clearest = np.stack(
-        [np.quantile(level[j, frames] - level[:, frames], [0.5, 0.9], axis=1) for j, frames in enumerate(loud)],
-        axis=1,
+        voiced = centred_mean(spectra[track, None, :, VOICING], 5)[0] > _VOICED / UNIT
+        salience = row - np.float32(_UNVOICED_PENALTY) * ~voiced
+        top = float(np.quantile(salience, 1 - np.clip(3 / frames, share, 0.5)))
+        noise = floors[track, :, LEVEL]
+        usual = float(np.median(heard)) if len(heard := noise[noise > top - DEPTH]) > len(noise) / 5 else SILENCE
+        peak[track] = max(top, usual + 10, _QUIETEST_PEAK)
+        clearance[track] = min(peak[track] - usual, DEPTH)
+        near = np.flatnonzero(salience >= top - _LOUD_RANGE)
+        loud.append(near[:: len(near) // _MOST_FRAMES + 1])
+    closeness = np.array(
+        [_closeness(spectra[track], level - peak[:, None], track, frames) for track, frames in enumerate(loud)]
     )
-    # A track without a voice of its own is placed by how near the talk seems: mostly by its level over the
-    # room's noise, partly by its raw level, and by whether sound reaches it first.
-    nearness = peak - 0.75 * np.maximum(noise, peak - 60) + _FIRST_TO_HEAR * _precedence(features, loud)
-    own = _own_voices(level, loud, typical, nearness)
-
-    offset = ((clearest - clearest.T) / 2)[:, own].mean(axis=1)
-    gain = np.where(own, offset + (peak - offset)[own].max(), peak + nearness[own].max() - nearness)
-    speech = np.where(own, np.maximum(peak, gain - _QUIETEST_WEARER), gain)
-    return Calibration(gain, speech, noise, own)
+    leak, lateness = zip(*(_leakage(spectra, level, peak, *source) for source in enumerate(loud)), strict=True)
+    return Calibration(
+        peak, np.maximum(floors, peak[:, None, None] - DEPTH), clearance, np.array(leak), np.array(lateness), closeness
+    )
 
 
-def _noise_floor(level: Floats, peak: float) -> float:
-    """The quietest frames that are not muted. A gate leaves none of its noise, so there the floor is capped."""
-    sounding = level[level > _DIGITAL_SILENCE]
-    if not len(sounding):
-        return _DIGITAL_SILENCE
-    floor = float(np.percentile(sounding, 2)) + 1.5
-    return min(floor, peak - 30) if len(sounding) < 0.98 * len(level) else floor
+def _floors(track: Spectra) -> Signal:
+    """Each second's quietest tenth, then an opening: it levels short rises, and leaves steps where they are."""
+    padded = np.pad(track[:, LEVELS], ((0, -len(track) % SECOND), (0, 0)), mode="symmetric")
+    tenths = padded.reshape(-1, 10, SECOND // 10, LEVEL + 1).sum(axis=2, dtype=np.int32)
+    quietest = tenths.min(axis=1).astype(np.float32) * np.float32(UNIT * 10 / SECOND)
+    return running(np.maximum, running(np.minimum, quietest, _LASTING), _LASTING)
 
 
-def _precedence(features: Features, loud: list[NDArray[np.intp]]) -> Floats:
-    """For each track, the share of its loud moments that reach it before every track that also hears them."""
-    power = np.diagonal(features.maxima, axis1=1, axis2=2).astype(np.float64)
-    shared = features.maxima > _COHERENT * np.sqrt(power[:, :, None] * power[:, None, :])
-    first = (shared & (features.leads > 0)).any(axis=2) & ~(shared & (features.leads < 0)).any(axis=2)
-    middles = features.windows + correlation.FRAMES // 2
-    heard = np.array([np.isin(middles, frames) for frames in loud]).T
-    return np.asarray((first & heard).sum(axis=0) / (heard.sum(axis=0) + 1))
+def _closeness(spectra: Spectra, relative: Signal, track: int, frames: NDArray[np.intp]) -> Signal:
+    """From the half of its loud frames in which the track most outdoes the others."""
+    lead = relative[track, frames] - relative[:, frames].mean(axis=0)
+    frames = frames[lead >= np.median(lead)]
+    later = spectra[np.minimum(frames + 3, len(spectra) - 1), :LEVEL]
+    falls = np.maximum(spectra[frames, :LEVEL] - later, 0).mean(axis=1)
+    return np.array([np.quantile(falls, 0.9), spectra[frames, VOICING].mean()], np.float32) * np.float32(UNIT)
 
 
-def _own_voices(level: Floats, loud: list[NDArray[np.intp]], typical: Floats, nearness: Floats) -> NDArray[np.bool_]:
-    """Strike out tracks that only follow others, the most distant-sounding first. One always stays."""
-    own = np.ones(len(level), dtype=bool)
-    for track in np.argsort(nearness):
-        own[track] = False
-        if not own.any():
-            own[track] = True
-            break
-        frames = loud[track]
-        # Bleed rings on for a few frames after its source.
-        recent = np.max([level[np.ix_(own, np.maximum(frames - back, 0))] for back in range(3)], axis=0)
-        expected = (recent - typical[own, track, None]).max(axis=0)
-        own[track] = np.quantile(level[track, frames] - expected, 0.8) >= _OWN_VOICE
-    return own
+def _leakage(
+    spectra: Spectra, level: Signal, peak: Signal, source: int, frames: NDArray[np.intp]
+) -> tuple[Signal, Signal]:
+    """For each hearer, from those of the source's loud frames in which the hearer is about as low as it gets."""
+    lead = level[source, frames] - level[:, frames]
+    alone = np.empty(lead.shape, np.float32)
+    for hearer, row in enumerate(lead):
+        # A muted stretch says nothing about bleed, unless a gate shuts all of it out.
+        sounding = level[hearer, frames] > peak[hearer] - DEPTH
+        counted = sounding if sounding.mean() > 0.25 else np.ones_like(sounding)
+        clear = np.quantile(row[counted], 0.85, method="nearest")
+        alone[hearer] = counted & (row >= clear - 5) & (row <= clear + 3)
+
+    levels = spectra[:, frames, LEVELS] * np.float32(UNIT)
+    differences = levels - levels[source]
+    # A band's leakage shows best where the source is strong in that band.
+    weights = np.maximum(levels[source] - levels[source].mean(axis=0), 0) + np.float32(1)
+    leak = (alone[:, None] @ (differences * weights))[:, 0] / (alone @ weights)
+
+    before, after = (spectra[:, np.clip(frames + shift, 0, level.shape[1] - 1), LEVEL] * UNIT for shift in (-2, 2))
+    fall = np.clip((before - after + before[source] - after[source]) / 2, -15, 15)
+    fall = alone * (fall - (alone * fall).sum(axis=1, keepdims=True) / alone.sum(axis=1, keepdims=True))
+    lateness = (fall * differences[..., LEVEL]).sum(axis=1) / (np.square(fall).sum(axis=1) + 200)
+    return leak, lateness.astype(np.float32)

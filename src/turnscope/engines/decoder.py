@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -60,6 +61,18 @@ class Topology:
             columns.astype(np.uint32),
         )
 
+    @cached_property
+    def dense(self) -> tuple[NDArray[np.float64], NDArray[np.float64]] | None:
+        """If most arcs exist: their [sources, targets] weights, and for each pair of states the most that the
+        second gains on the first by any next step."""
+        count = len(self.initial)
+        if not 16 <= count <= 512 or len(self.weights) < count * count / 2:
+            return None
+        weights = np.full((count, count), -np.inf)
+        np.maximum.at(weights, (self.sources, np.repeat(np.arange(count), np.diff(self.offsets))), self.weights)
+        floored = np.maximum(weights, -1e300)
+        return weights, np.array([(floored - row).max(axis=1) for row in floored])
+
 
 class Decoder:
     """Exact Viterbi decoding of scores that arrive in blocks.
@@ -82,17 +95,15 @@ class Decoder:
         pending = len(self._pointers)
         pointers = np.empty((pending + len(emissions), len(self._scores)), dtype=np.int32)
         pointers[:pending] = self._pointers
-        _advance(
-            model.offsets,
-            model.sources,
-            model.weights,
-            model.emitters,
-            np.ascontiguousarray(emissions, np.float64),
-            self._begun,
-            self._scores,
-            pointers[pending:],
-        )
-        self._begun |= len(emissions) > 0
+        scores, fresh = np.ascontiguousarray(emissions, np.float64), pointers[pending:]
+        if len(scores) and not self._begun:
+            self._scores += scores[0, model.emitters]
+            fresh[0], self._begun = 0, True
+            scores, fresh = scores[1:], fresh[1:]
+        if model.dense is None:
+            _advance(model.offsets, model.sources, model.weights, model.emitters, scores, self._scores, fresh)
+        else:
+            _advance_dense(*model.dense, model.emitters, scores, self._scores, fresh)
         settled = _trace(pointers, self._alive(self._scores))
         self._pointers = pointers[len(settled) :].copy()
         return settled
@@ -124,7 +135,6 @@ def _advance(
     weights: NDArray[np.float64],
     emitters: NDArray[np.uint32],
     emissions: NDArray[np.float64],
-    begun: bool,
     scores: NDArray[np.float64],
     pointers: States,
 ) -> None:
@@ -134,15 +144,40 @@ def _advance(
         for state in range(len(scores)):
             previous[state] = scores[state]
         for state in range(len(scores)):
-            best, origin = previous[state], 0
-            if begun or frame > 0:
-                best = -np.inf
-                for arc in range(offsets[state], offsets[state + 1]):
-                    score = previous[sources[arc]] + weights[arc]
-                    if score > best:
-                        best, origin = score, sources[arc]
+            best, origin = -np.inf, 0
+            for arc in range(offsets[state], offsets[state + 1]):
+                score = previous[sources[arc]] + weights[arc]
+                if score > best:
+                    best, origin = score, sources[arc]
             scores[state] = best + emissions[frame, emitters[state]]
             pointers[frame, state] = origin
+
+
+@compiled
+def _advance_dense(
+    weights: NDArray[np.float64],
+    gains: NDArray[np.float64],
+    emitters: NDArray[np.uint32],
+    emissions: NDArray[np.float64],
+    scores: NDArray[np.float64],
+    pointers: States,
+) -> None:
+    """The same, a source at a time, which vectorises. A source that no step could bring level with the leader is
+    passed over."""
+    best, origins = np.empty_like(scores), np.zeros(len(scores), np.int64)
+    for frame in range(len(emissions)):
+        leader = scores.argmax()
+        best[:] = -np.inf
+        for source in range(len(scores)):
+            own, row = scores[source], weights[source]
+            if own + gains[leader, source] >= scores[leader] - 1e-6:
+                for state in range(len(scores)):
+                    score, so_far = own + row[state], best[state]
+                    origins[state] = source if score > so_far else origins[state]
+                    best[state] = score if score > so_far else so_far
+        for state in range(len(scores)):
+            scores[state] = best[state] + emissions[frame, emitters[state]]
+            pointers[frame, state] = origins[state]
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""A causal network over chronograms: dilated convolutions in time, and pooling between participants.
+"""The one network: dilated convolutions in time, and pooling between participants. Causal, or looking both ways.
 
 Every participant has the same weights, and sees the others only through their maximum, so neither their number nor
 their order is built in. It is small enough that NumPy both runs and trains it.
@@ -24,14 +24,18 @@ _MOST_BLOCKS = 12
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Block `n` looks `2 ** n` frames back. Arrays are [participants, frames, channels]."""
+    """Arrays are [participants, frames, channels].
+
+    Block `n` looks `2 ** n` frames back. In a network with `future` weights it looks as far ahead too, and the
+    distances start again from one after six blocks.
+    """
 
     weights: Mapping[str, Floats]
 
     def __post_init__(self) -> None:
         try:
             (inputs, width), (_, outputs) = self.weights["in"].shape, self.weights["out"].shape
-            expected = _shapes(inputs, width, self.blocks, outputs)
+            expected = _shapes(inputs, width, self.blocks, outputs, self.two_way)
         except (KeyError, ValueError):
             expected = {"": ()}
         fits = expected == {name: array.shape for name, array in self.weights.items()} and self.blocks <= _MOST_BLOCKS
@@ -39,9 +43,11 @@ class Network:
             raise InputError("the network's weights are missing or damaged")
 
     @classmethod
-    def random(cls, inputs: int, width: int, blocks: int, outputs: int, rng: np.random.Generator) -> Network:
+    def random(
+        cls, inputs: int, width: int, blocks: int, outputs: int, rng: np.random.Generator, two_way: bool = False
+    ) -> Network:
         weights = {}
-        for name, shape in _shapes(inputs, width, blocks, outputs).items():
+        for name, shape in _shapes(inputs, width, blocks, outputs, two_way).items():
             scale = 0 if len(shape) == 1 else (0.3 if name in ("back", "pool", "out") else 0.8) / np.sqrt(shape[-2])
             weights[name] = (rng.standard_normal(shape) * (0 if name == "bias" else scale)).astype(np.float32)
         return cls(weights)
@@ -51,13 +57,21 @@ class Network:
         return len(self.weights["now"])
 
     @property
+    def two_way(self) -> bool:
+        return "future" in self.weights
+
+    @property
+    def dilations(self) -> list[int]:
+        return [2 ** (block % 6 if self.two_way else block) for block in range(self.blocks)]
+
+    @property
     def reach(self) -> int:
-        """How many earlier frames an output depends on."""
-        return int(2**self.blocks - 1)
+        """How many earlier frames an output depends on, and if it looks both ways, how many later ones."""
+        return sum(self.dilations)
 
     def start(self, participants: int) -> Memory:
         width, kind = len(self.weights["in_bias"]), self.weights["in"].dtype
-        return [np.zeros((participants, 2**block, width), kind) for block in range(self.blocks)]
+        return [np.zeros((participants, dilation, width), kind) for dilation in self.dilations]
 
     def run(self, inputs: Floats, memory: Memory, tape: list[Floats] | None = None) -> tuple[Floats, Memory]:
         """The outputs for the next frames, and the memory after them. `tape` collects what `gradients` needs."""
@@ -77,6 +91,9 @@ class Network:
             hidden[:, :delay] += earlier[:, :frames]
             hidden[:, delay:] += spare[:, :-delay]
             kept.append(np.concatenate([earlier[:, frames:], spare[:, -delay:]], axis=1))
+            if self.two_way:
+                np.matmul(state_rows, w["future"][block], out=spare_rows)
+                hidden[:, :-delay] += spare[:, delay:]
             np.maximum(hidden, zeros, out=hidden)
             if tape is not None:
                 tape += (state.copy(), pooled, hidden.copy())
@@ -99,7 +116,7 @@ class Network:
             hidden, pooled, state = tape.pop(), tape.pop(), tape.pop()
             inner = _times(outer, w["back"][block].T)
             inner *= hidden > 0
-            shared, delayed, delay = inner.sum(axis=0), np.zeros_like(inner), 2**block
+            shared, delayed, delay = inner.sum(axis=0), np.zeros_like(inner), self.dilations[block]
             delayed[:, :-delay] = inner[:, delay:]
             found["back"][block] = _products(hidden, outer)
             found["now"][block], found["past"][block] = _products(state, inner), _products(state, delayed)
@@ -109,15 +126,19 @@ class Network:
             outer += largest
             outer += _times(inner, w["now"][block].T)
             outer += _times(delayed, w["past"][block].T)
+            if self.two_way:
+                delayed[:, :delay], delayed[:, delay:] = 0, inner[:, :-delay]
+                found["future"][block] = _products(state, delayed)
+                outer += _times(delayed, w["future"][block].T)
         found["in"], found["in_bias"] = _products(inputs, outer), outer.sum(axis=(0, 1))
         return found
 
 
-def _shapes(inputs: int, width: int, blocks: int, outputs: int) -> dict[str, tuple[int, ...]]:
+def _shapes(inputs: int, width: int, blocks: int, outputs: int, two_way: bool) -> dict[str, tuple[int, ...]]:
     return {
         "in": (inputs, width),
         "in_bias": (width,),
-        **dict.fromkeys(("now", "past", "pool", "back"), (blocks, width, width)),
+        **dict.fromkeys(("now", "past", "pool", "back", *["future"] * two_way), (blocks, width, width)),
         "bias": (blocks, width),
         "out": (width, outputs),
         "out_bias": (outputs,),

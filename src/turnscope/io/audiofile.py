@@ -30,6 +30,7 @@ _CUT_SHORT = re.compile(r"does not match value from 'ds64'|lacks an end-of-strea
 class AudioFile:
     path: Path
     format: str
+    subtype: str
     rate: int
     frames: int
     channels: int
@@ -40,7 +41,14 @@ class AudioFile:
         with _opened(path) as file:
             if _is_truncated(file, path):
                 raise InputError(TRUNCATED, path)
-            return cls(path, file.format, file.samplerate, file.frames, file.channels)
+            return cls(path, file.format, file.subtype, file.samplerate, file.frames, file.channels)
+
+    @property
+    def coding(self) -> tuple[str, str]:
+        """The format and subtype in which to write it again. Lossy audio is not coded a second time."""
+        if not self.subtype.startswith(("PCM", "FLOAT", "DOUBLE", "ULAW", "ALAW")):
+            return "WAV", "PCM_16" if self.subtype == "ALAC_16" else "PCM_24"
+        return self.format, self.subtype
 
     def pieces(self) -> Iterator[Samples]:
         """[frames, channels] pieces from the start."""

@@ -18,6 +18,8 @@ from turnscope.io.timingfile import plain_path
 if TYPE_CHECKING:
     from turnscope.io.corpora.base import Corpus
 
+REFERENCE = "reference.rttm"
+
 PathsLike = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 
@@ -88,6 +90,8 @@ def _files(folder: Path) -> list[Path]:
 
 def _chosen(files: list[Path]) -> tuple[list[Path], list[Path]]:
     """The files to read, and those left out that may hold other timings."""
+    if any(map(_is_audio, files)):  # a rendered scene keeps its reference beside its tracks
+        files = [file for file in files if file.name != REFERENCE]
     for wanted in ({*AUDIO, ".rttm"}, READERS, GENERAL):
         if taken := [file for file in files if _suffix(file) in wanted]:
             stems = set() if _is_audio(taken[0]) else {plain_path(file).stem for file in taken}

@@ -34,6 +34,8 @@ class MediaStream:
     rate: int
     frames: int
     channels: int
+    coding: tuple[str, str]
+    """The format and subtype, in libsndfile's words, in which to write it again."""
 
     def pieces(self) -> Iterator[Samples]:
         """[frames, channels] pieces from the start."""
@@ -90,7 +92,10 @@ def media_streams(path: Path, kind: str) -> list[MediaStream]:
                     raise InputError(TRUNCATED)
             frames = max(0, round((end - origin) * stream.rate))
             title = stream.metadata.get("title") or stream.metadata.get("name", "")
-            found.append(MediaStream(path, kind, index, title.strip(), origin, stream.rate, frames, stream.channels))
+            floats = stream.codec_context.name.startswith("pcm_f")
+            coding = "WAV", "FLOAT" if floats else "PCM_16" if stream.format and stream.format.bits <= 16 else "PCM_24"
+            size = stream.rate, frames, stream.channels
+            found.append(MediaStream(path, kind, index, title.strip(), origin, *size, coding))
         return found
 
 

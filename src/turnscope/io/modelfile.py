@@ -17,6 +17,7 @@ from turnscope.io.files import read_bytes
 from turnscope.io.output import write_files
 
 FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parents[1] / "data" / "models"
 
 Arrays = Mapping[str, NDArray[Any]]
 

@@ -8,7 +8,7 @@ import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -16,6 +16,9 @@ from turnscope.core.errors import InputError
 from turnscope.io.files import naming
 
 RECEIPTS = ".turnscope"
+
+Content = str | bytes | Callable[[Path], object]
+"""What a file holds, or for a large one a function that writes it to a given path."""
 
 
 def check_writable(targets: Iterable[Path], inputs: Iterable[str | Path] = ()) -> None:
@@ -25,24 +28,20 @@ def check_writable(targets: Iterable[Path], inputs: Iterable[str | Path] = ()) -
         _check(target, protected)
 
 
-def write_files(contents: Iterable[tuple[Path, str | bytes]], inputs: Iterable[str | Path] = ()) -> None:
+def write_files(contents: Iterable[tuple[Path, Content]], inputs: Iterable[str | Path] = ()) -> None:
     """Write all the files or none: each is finished under a hidden name before any takes its place."""
     protected = _identities(inputs)
     staged: dict[Path, Path] = {}
     with ExitStack() as undo:
         for target, content in contents:
             _check(target, protected)
-            data = content.encode() if isinstance(content, str) else content
             receipt = _receipt(target)
             with naming(target):
                 _make_folders(receipt.parent, undo)
+                finished = _stage(content, receipt.parent, undo)
                 # The old checksum stays valid, in case this run is stopped before the file is replaced.
-                checksums = [
-                    hashlib.sha256(data).hexdigest(),
-                    *([_checksum(target)] if target.exists() else []),
-                ]
-                staged[receipt] = _stage("\n".join(checksums).encode(), receipt.parent, undo)
-                staged[target] = _stage(data, receipt.parent, undo)
+                checksums = [_checksum(path) for path in (finished, target) if path.exists()]
+                staged[receipt], staged[target] = _stage("\n".join(checksums), receipt.parent, undo), finished
                 if target.exists():
                     shutil.copymode(target, staged[target])  # a file that was made private stays private
         for target, temporary in staged.items():
@@ -75,10 +74,13 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
-def _stage(data: bytes, folder: Path, undo: ExitStack) -> Path:
+def _stage(content: Content, folder: Path, undo: ExitStack) -> Path:
     temporary = folder / f"{secrets.token_hex(8)}.partial"
     undo.callback(temporary.unlink, missing_ok=True)
-    temporary.write_bytes(data)
+    if callable(content):
+        content(temporary)
+    else:
+        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
     return temporary
 
 

@@ -3,83 +3,30 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import soxr
 from numpy.typing import ArrayLike
 
 from turnscope.core.conversation import check_name
 from turnscope.core.errors import InputError
-from turnscope.core.limits import MAX_HOURS, MAX_SECONDS, MAX_TRACKS
+from turnscope.core.limits import MAX_TRACKS
 from turnscope.io.audiofile import READ_FRAMES, UNKNOWN_LENGTH, AudioFile, Samples
 from turnscope.io.containers import FFMPEG
 from turnscope.io.files import naming
 from turnscope.io.names import folders_of, shared_folder
+from turnscope.io.source import Clock, Source
 
 if TYPE_CHECKING:
     from turnscope.io.mediafile import MediaStream
 
-LOWEST_RATE, HIGHEST_RATE = 1_000, 768_000
-
-
-@dataclass(frozen=True)
-class Source:
-    """One file or array: its rate, its length and a way to read [frames, tracks] pieces from the start."""
-
-    label: str
-    rate: float
-    frames: int
-    tracks: int
-    pieces: Callable[[], Iterator[Samples]]
-    mixed: bool = False
-    """Whether several channels were added up to make its one track."""
-
-    def __post_init__(self) -> None:
-        with naming(self.label):
-            if not LOWEST_RATE <= self.rate <= HIGHEST_RATE:
-                raise InputError(f"the sample rate {self.rate} is outside {LOWEST_RATE} to {HIGHEST_RATE} Hz")
-            if not self.frames:
-                raise InputError("holds no audio samples")
-            if self.seconds > MAX_SECONDS:
-                raise InputError(f"is longer than the limit of {MAX_HOURS} hours")
-            if self.tracks > MAX_TRACKS:
-                raise InputError(f"{self.tracks} channels are more than the limit of {MAX_TRACKS} tracks")
-
-    @property
-    def seconds(self) -> float:
-        return self.frames / self.rate
-
-    def blocks(self, rate: int, size: int) -> Iterator[Samples]:
-        """Blocks of exactly `size` frames at `rate`, the last one filled up with zeros."""
-        block, filled = np.zeros((size, self.tracks), dtype=np.float32), 0
-        for piece in self._resampled(rate):
-            while len(piece):
-                taken = min(len(piece), size - filled)
-                block[filled : filled + taken] = piece[:taken]
-                piece, filled = piece[taken:], filled + taken
-                if filled == size:
-                    yield block
-                    block, filled = np.zeros_like(block), 0
-        if filled:
-            yield block
-
-    def _resampled(self, rate: int) -> Iterator[Samples]:
-        stream = None if rate == self.rate else soxr.ResampleStream(self.rate, rate, self.tracks, quality="LQ")
-        for piece in self.pieces():
-            if not np.abs(piece).max() < 2**32:
-                raise InputError("holds samples that are not finite, or far beyond full scale", self.label)
-            yield stream.resample_chunk(piece) if stream else piece
-        if stream:
-            yield stream.resample_chunk(np.zeros((0, self.tracks), dtype=np.float32), last=True)
-
 
 @dataclass(frozen=True)
 class Tracks:
-    """One track for each participant. All start at time zero, and a shorter one is silent after its end."""
+    """One track for each participant. Each is silent before its clock starts and after its end."""
 
     recording: str
     names: tuple[str, ...]
@@ -145,6 +92,20 @@ class Tracks:
     def seconds(self) -> float:
         return max(source.seconds for source in self.sources)
 
+    @property
+    def apart(self) -> list[Source]:
+        """A source for each track."""
+        return [source.track(number) for source in self.sources for number in range(source.tracks)]
+
+    def on(self, clocks: Sequence[Clock | None]) -> Tracks:
+        """With each track on its clock. Channels of one file are read separately only if theirs differ."""
+        sources, remaining = [], iter(clocks)
+        for source in self.sources:
+            own = [next(remaining) or Clock() for _ in range(source.tracks)]
+            parts = [source] if len(set(own)) == 1 else map(source.track, range(source.tracks))
+            sources += [replace(part, clock=clock) for part, clock in zip(parts, own, strict=False)]
+        return replace(self, sources=tuple(sources))
+
     def blocks(self, rate: int, size: int) -> Iterator[Samples]:
         """[tracks, size] blocks at `rate`, until the longest track ends."""
         streams = [source.blocks(rate, size) for source in self.sources]
@@ -188,11 +149,8 @@ def _beyond_libsndfile(path: Path) -> str | None:
 
 def _source(stream: AudioFile | MediaStream, mix: bool) -> Source:
     """With `mix`, the channels are one participant's, and are added up."""
-    label = str(stream.path)
-    if mix and stream.channels > 1:
-        ones = np.ones((stream.channels, 1), np.float32)
-        return Source(label, stream.rate, stream.frames, 1, lambda: (piece @ ones for piece in stream.pieces()), True)
-    return Source(label, stream.rate, stream.frames, stream.channels, stream.pieces)
+    mixed = mix and stream.channels > 1
+    return Source(str(stream.path), stream.rate, stream.frames, stream.channels, stream.pieces, stream.coding, mixed)
 
 
 def _stream_names(streams: Sequence[AudioFile | MediaStream]) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed
-from turnscope.io.names import as_field, distinct
+from turnscope.io.names import as_field, distinct, recording_key
 from turnscope.io.output import write_files
 
 _WRITERS = {
@@ -36,7 +36,11 @@ def save(talk: Conversation | Sequence[Conversation], path: str | PathLike[str])
 
     RTTM and CSV also take several recordings.
     """
-    target, talks = Path(path), [talk] if isinstance(talk, Conversation) else list(talk)
+    talks = [talk] if isinstance(talk, Conversation) else list(talk)
+    write_files([(Path(path), text_of(talks, Path(path)))], [source for talk in talks for source in talk.sources])
+
+
+def text_of(talks: Sequence[Conversation], target: Path) -> str:
     name = writer(target)
     names = [talk.name for talk in talks]
     if len(talks) != 1 and (name not in _HOLD_MANY or not talks):
@@ -45,10 +49,9 @@ def save(talk: Conversation | Sequence[Conversation], path: str | PathLike[str])
             "pick one with --recording, or write .rttm or .csv",
             target,
         )
-    if len({as_field(name).casefold() for name in names}) < len(names):
+    if len({recording_key(name) for name in names}) < len(names):
         raise InputError("two of the recordings have the same name, and would be read back as one", target)
-    text = import_module(f"turnscope.io.formats.{name}").render(*talks)
-    write_files([(target, text)], [source for talk in talks for source in talk.sources])
+    return str(import_module(f"turnscope.io.formats.{name}").render(*talks))
 
 
 def losses(talk: Conversation, path: Path) -> list[str]:

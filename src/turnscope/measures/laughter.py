@@ -37,6 +37,12 @@ def laughter_fields(speech: Layer, laughter: Layer, observed: Spans) -> dict[str
     }
 
 
+def shared(laughter: Layer) -> dict[str, Spans]:
+    """Each participant's bouts that overlap someone else's."""
+    together = Spans.union(laughter.values(), at_least=2)
+    return {name: bouts.touching(together) for name, bouts in laughter.items()}
+
+
 def _between(rows: list[Spans], observed: Spans) -> Summary:
     """From the end of each span to the start of the next in its row and its observed region."""
     same_region = (np.diff(observed.starts.searchsorted(spans.starts, "right")) == 0 for spans in rows)

@@ -8,6 +8,7 @@ from turnscope import __version__
 from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Spans
 from turnscope.core.time import clock
+from turnscope.measures.laughter import shared
 from turnscope.measures.results import Stats
 from turnscope.report import shapes, text
 from turnscope.turntaking.perplexity import Perplexity
@@ -32,6 +33,7 @@ def render(talk: Conversation, stats: Stats, turn_taking: Perplexity, baselines:
         end=end,
         talkspurts=talkspurts,
         overlap=Spans.union(talkspurts.values(), at_least=2),
+        shared_laughter=Spans.union([Spans(), *shared(talk.laughter or {}).values()]),
         holes=whole - talk.observed,
         line=shapes.Line.of(turn_taking.curve, talk.observed),
         colours={name: _COLOURS[row % len(_COLOURS)] for row, name in enumerate(talk.participants)},

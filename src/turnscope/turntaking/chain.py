@@ -8,17 +8,15 @@ from numpy.typing import NDArray
 from turnscope.core.errors import InputError
 from turnscope.turntaking.base import Counts, States
 
-_LONGEST = 20  # frames
+_MOST_STATES = 100
 
 
 class Chain:
     """A behaviour's states count down the frames that it must still last. State 0, silence that may end, is rest."""
 
     def __init__(self, minimum: Sequence[int]) -> None:
-        if len(minimum) not in (2, 3) or max(minimum) > _LONGEST:
-            raise InputError(
-                f"give minimum durations for silence, speech and perhaps laughter, of up to {_LONGEST} frames"
-            )
+        if sum(minimum) > _MOST_STATES:
+            raise InputError(f"the minimum durations add up to more than the limit of {_MOST_STATES} frames")
         self._minimum = np.array(minimum)
         self._free = np.cumsum(minimum) - minimum
         self.behaviours: States = np.repeat(np.arange(len(minimum), dtype=np.int8), minimum)
@@ -29,6 +27,8 @@ class Chain:
             for target in ([state, *entries[:own], *entries[own + 1 :]] if state == self._free[own] else [state - 1])
         ]
         self.sources, self.targets = np.array(arcs).T
+        self.arc_numbers = np.zeros((len(self.behaviours),) * 2, np.int8)
+        self.arc_numbers[self.sources, self.targets] = np.arange(len(arcs))
 
     def aligned(self, behaviours: NDArray[np.int8]) -> States:
         """The legal sequence that differs from each row in the fewest frames."""
@@ -47,13 +47,11 @@ class Chain:
     def arc_counts(self, behaviours: States) -> NDArray[np.int16]:
         """[frames - 1, arcs]: how many participants take each arc, in an aligned chronogram."""
         clock = np.arange(behaviours.shape[1])
-        arc = np.zeros((len(self.behaviours),) * 2, np.int64)
-        arc[self.sources, self.targets] = np.arange(len(self.sources))
         counts = np.zeros((len(clock) - 1, len(self.sources)), np.int16)
         for row in behaviours:
-            age = clock - np.maximum.accumulate(np.where(np.diff(row, prepend=row[0]), clock, -_LONGEST))
+            age = clock - np.maximum.accumulate(np.where(np.diff(row, prepend=row[0]), clock, -_MOST_STATES))
             states = self._free[row] + np.maximum(self._minimum[row] - 1 - age, 0)
-            counts[clock[:-1], arc[states[:-1], states[1:]]] += 1
+            counts[clock[:-1], self.arc_numbers[states[:-1], states[1:]]] += 1
         return counts
 
     def occupancy(self, arcs: Counts) -> Counts:

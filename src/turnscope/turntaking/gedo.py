@@ -39,6 +39,8 @@ class GeneralisedEDO(TurnTakingModel):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_counts(self.types, self.counts)
+        if len(self.minimum) not in (2, 3):
+            raise InputError("give minimum durations for silence, speech and perhaps laughter")
         arcs = len(self._chain.sources)
         if self.counts.ndim != 1 or (self.counts.size and self.types.shape != (len(self.counts), arcs)):
             raise InputError("the model's counts do not fit its topology")
@@ -102,6 +104,16 @@ class GeneralisedEDO(TurnTakingModel):
 
     def score_frames(self, frames: Frames) -> Floats:
         types, which = self._types(frames)
+        return self._score_types(types)[which]
+
+    def log_transitions(self, before: States, after: States) -> Floats:
+        """For rows of each participant's state in two frames. Without minimum durations, states are behaviours."""
+        arcs = self._chain.arc_numbers[before, after]
+        kinds = np.ascontiguousarray(np.sort(arcs, axis=1), np.int8).view(f"S{arcs.shape[1]}").ravel()
+        _, first, which = np.unique(kinds, return_index=True, return_inverse=True)
+        return self._score_types(np.equal.outer(arcs[first], range(len(self._chain.sources))).sum(axis=1))[which]
+
+    def _score_types(self, types: Counts) -> Floats:
         scores = np.empty(len(types))
         for row, arcs in enumerate(types):
             occupancy = self._chain.occupancy(arcs)
@@ -111,7 +123,7 @@ class GeneralisedEDO(TurnTakingModel):
             if seen := counts[(known == arcs).all(axis=1)].sum():
                 mass = np.logaddexp(mass, np.log(seen) - log_ways)
             scores[row] = mass - np.log(counts.sum() + _SMOOTHING)
-        return scores[which]
+        return scores
 
     def walk(self, participants: int, rng: np.random.Generator) -> Iterator[States]:
         chain, states = self._chain, np.zeros(participants, np.int64)

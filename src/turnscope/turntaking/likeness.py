@@ -13,7 +13,6 @@ import numpy as np
 from turnscope.core.results import Result
 from turnscope.io import modelfile
 from turnscope.measures.rhythm import MEASURES, Rhythm, Values
-from turnscope.turntaking.registry import SHIPPED
 
 _NEIGHBOURS = 200
 _HALVING = 3.5  # standard deviations on one measure that halve the score
@@ -54,7 +53,7 @@ def circumstances(rhythm: Rhythm) -> list[float]:
 
 @cache
 def _reference() -> modelfile.Arrays:
-    return modelfile.read(SHIPPED / "human.npz")[1]
+    return modelfile.read(modelfile.SHIPPED / "human.npz")[1]
 
 
 class Peers:

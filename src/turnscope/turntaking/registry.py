@@ -11,7 +11,6 @@ from turnscope.io import modelfile
 from turnscope.io.files import naming
 from turnscope.turntaking.base import TurnTakingModel
 
-SHIPPED = Path(__file__).parents[1] / "data" / "models"
 DEFAULT = "neural"
 NAMES = ("neural", "independent", "do", "edo", "gedo", "ising", "ngram", "oracle")
 
@@ -59,7 +58,7 @@ def turn_taking_model(model: ModelLike = DEFAULT) -> TurnTakingModel:
 
 @cache
 def shipped(name: str) -> TurnTakingModel:
-    return model_class(name)() if name == "oracle" else _read(SHIPPED / f"{name}.npz")
+    return model_class(name)() if name == "oracle" else _read(modelfile.SHIPPED / f"{name}.npz")
 
 
 def _read(path: Path) -> TurnTakingModel:

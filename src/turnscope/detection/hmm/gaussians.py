@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from turnscope.acoustics.decibels import Floats, from_db, to_db
 
-UNLABELLED = -1
+_UNLABELLED = -1
+_QUIET_SHARE = 0.35  # of the frames that are guessed to be nobody's, the part that silence is fitted to
 
-_SHARING, _ROTATION, _SYNTHESIS = 0.01, 0.1, 0.3  # the weights in equations 9.36 and 9.37
+_SHARING, _ROTATION, _SYNTHESIS = 0.01, 0.3, 0.3  # the weights in equations 9.36 and 9.37
 _PRIOR_FRAMES = 20  # what synthesised overlap is worth even in the shortest clip; a tenth for a lone speaker
 _SYNTHESISED_FRAMES = 200
 _VARIANCE_FLOOR = 1.0  # dB squared
@@ -30,23 +31,17 @@ class Gaussians:
     """[pairs of (1, levels), states + 1]. The last is background sound, a second component of silence."""
 
     @classmethod
-    def fit(
-        cls,
-        levels: Floats,
-        labels: NDArray[np.integer],
-        background: NDArray[np.bool_],
-        states: NDArray[np.bool_],
-        quiet: Floats,
-    ) -> Gaussians | None:
-        """Fit to [frames, tracks] levels, or give None if nobody is labelled as speaking alone.
-
-        `labels` index `states`. `background` marks frames in which no wearer speaks, however loud, and `quiet`
-        is each track's power when nothing sounds.
-        """
-        speaking = states.sum(axis=1)
+    def fit(cls, levels: Floats, guesses: NDArray[np.bool_], states: NDArray[np.bool_]) -> Gaussians | None:
+        """Fit to [frames, tracks] levels and guesses of who speaks, or give None if nobody seems to speak alone."""
+        index = {state.tobytes(): number for number, state in enumerate(states)}
+        labels = np.array([index.get(guess.tobytes(), _UNLABELLED) for guess in guesses])
+        background, speaking = labels == 0, states.sum(axis=1)
         alone = [levels[labels == state] for state in np.flatnonzero(speaking == 1)]
-        if not any(len(frames) for frames in alone):
+        if not any(len(frames) for frames in alone) or not background.any():
             return None
+        loudness = levels.sum(axis=1)
+        labels[background & (loudness > np.quantile(loudness[background], _QUIET_SHARE))] = _UNLABELLED
+        quiet = from_db(np.median(levels[labels == 0], axis=0))
         observed = np.array([_moments(levels[labels == state]) for state in range(len(states))])
         per_track = observed[1:, 0, 0].sum() / len(alone)
         synthetic = np.where(speaking > 1, _SYNTHESIS * per_track + _PRIOR_FRAMES, _PRIOR_FRAMES / 10)
@@ -65,6 +60,12 @@ class Gaussians:
         scores = (terms[:, rows] * terms[:, columns]) @ self.forms
         scores[:, 0] = np.logaddexp(scores[:, 0], scores[:, -1])
         return np.asarray(scores[:, :-1])
+
+
+def speaking_sets(sets: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+    """The distinct rows, with silence first and then each participant alone, and which of them each row is."""
+    keyed, which = np.unique(np.column_stack([sets.sum(axis=1), ~sets]), axis=0, return_inverse=True)
+    return keyed[:, 1:] == 0, which.ravel()
 
 
 def _with_ones(levels: Floats) -> Floats:

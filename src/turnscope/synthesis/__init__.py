@@ -1,0 +1,1 @@
+"""Rendering conversations as audio: voices laid into timings, in simulated rooms."""

@@ -1,0 +1,101 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from helpers import RATE, render, taking_turns
+
+import turnscope as ts
+from turnscope.acoustics.spectrum import spectra
+from turnscope.detection import bouts
+from turnscope.detection.neural import activity
+from turnscope.synthesis.voices import find_voices
+
+LAUGHS = {"ch1": [(3, 3.8), (12, 12.8)], "ch2": [(8.4, 9.2), (12.2, 13)]}
+TALK = ts.Conversation(
+    {"ch1": [(0.5, 2.5), (9.5, 11.5)], "ch2": [(4.5, 8)]}, "talk", laughter=LAUGHS, observed=[(0, 14)]
+)
+
+
+def trill(seconds, hertz=900):
+    time = np.arange(round(seconds * RATE)) / RATE
+    return 0.06 * sum(np.sin(2 * np.pi * hertz * h * time) / h for h in (1, 2, 3)) * (np.sin(2 * np.pi * 9 * time) > 0)
+
+
+@pytest.fixture
+def odd_laughs(here):
+    """A recording whose labeller calls a trill a laugh."""
+    tracks = render(TALK)
+    for row, spans in enumerate(LAUGHS.values()):
+        for start, end in spans:
+            tracks[row, round(start * RATE) : round(end * RATE)] += trill(end - start)
+    soundfile.write("talk.wav", tracks.T, RATE)
+
+
+def test_a_laugh_takes_its_time_from_speech_and_a_flicker_is_none():
+    beliefs = np.zeros((2, 300), np.float32)
+    beliefs[0, 20:100] = beliefs[1, 100:150] = beliefs[0, 200:280] = 1
+    beliefs[:, 240:244] = [[0], [1]]
+    found = activity(beliefs)
+    assert np.array([*found.speech, *found.laughter]) == pytest.approx(np.array([(0.4, 2), (4, 5.6), (2, 3)]), abs=0.05)
+
+
+def test_voicing_is_measured_for_each_bout():
+    samples = np.concatenate([trill(1, 200), np.random.default_rng(0).normal(0, 0.05, RATE)]).astype(np.float32)
+    voiced, breathy = bouts.voicing(
+        np.concatenate(list(spectra([samples[None]])), axis=1)[0], ts.Spans([(0, 0.9), (1.1, 2)])
+    )
+    assert voiced > 0.6 > bouts.VOICED > breathy
+
+
+@pytest.mark.parametrize("speech", [TALK.speech, {}])
+def test_training_adapts_to_the_users_laughs(odd_laughs, run, speech):
+    ts.save(replace(TALK, speech=speech), "talk.rttm")
+    assert not any(ts.detect("talk.wav").laughter.values())
+    assert run("train", "laughter", "talk.wav", "-o", "mine.npz")[0] == 0
+    _, out, _ = run(
+        "detect", "talk.wav", "--model", "mine.npz", "-o", "found.TextGrid", "--json", "--export-audio", "out"
+    )
+    laughs = json.loads(out)["laughs"]
+    assert [(laugh["participant"], laugh["shared"]) for laugh in laughs] == [
+        ("ch1", 0),
+        ("ch2", 0),
+        ("ch1", 1),
+        ("ch2", 1),
+    ]
+    found = ts.load("found.TextGrid")
+    assert [spans.duration for spans in found.laughter.values()] == pytest.approx([1.6, 1.6], abs=0.3)
+    assert [spans.duration for spans in found.speech.values()] == pytest.approx([4, 3.5], abs=0.3)
+    assert soundfile.read("out/ch1.wav")[0][3 * RATE : 4 * RATE].std() > 0.02
+    assert run("analyze", "talk.wav", "--detector", "mine.npz", "-o", "report")[0] == 0
+    assert "shared laughs" in Path("report/report.html").read_text()
+    assert run("detect", "talk.wav", "--model", "mine.npz", "--no-laughter", "-o", "speech.rttm")[0] == 0
+    assert ts.load("speech.rttm").laughter is None
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        (None, "no labels for recording 'talk'"),
+        (replace(TALK, laughter=None), "hold 0 laughs"),
+        (replace(TALK, laughter={"Ann": [(1, 2)]}), "the labels name 'Ann'"),
+    ],
+)
+def test_labels_that_cannot_be_used(odd_laughs, run, labels, cause):
+    if labels:
+        ts.save(labels, "talk.rttm")
+    status, _, err = run("train", "laughter", "talk.wav", "-o", "mine.npz")
+    assert status == 2
+    assert cause in err
+
+
+def test_real_laughs_go_to_those_who_laugh_even_together(data):
+    talk = replace(taking_turns(3, 12), observed=[(0, 20)], laughter={"ch1": [(13, 15), (17, 19)], "ch2": [(13.2, 15)]})
+    audio = data / "audio"
+    laughs = [files for files in find_voices(audio / "emogator/laugh") if len(files) > 2]
+    scene = ts.render(talk, audio / "librispeech/train-clean-100", ts.Room(disturbances=0), laughs=laughs, seed=0)
+    found = ts.detect(scene.tracks, scene.rate)
+    for name, spans in scene.reference.laughter.items():
+        assert found.laughter[name].duration == pytest.approx(spans.duration, rel=0.35)

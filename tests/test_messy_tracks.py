@@ -1,0 +1,107 @@
+import json
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+from helpers import RATE, render, taking_turns
+
+import turnscope as ts
+from turnscope.measures.detection_error import detection_error
+
+TALK = taking_turns(3, 40)
+TRACKS = render(TALK)
+
+
+def written(tracks, rate=RATE, subtype=None, suffix="wav"):
+    paths = [f"ch{number}.{suffix}" for number in range(1, len(tracks) + 1)]
+    for path, track in zip(paths, tracks, strict=True):
+        soundfile.write(path, track, rate, subtype)
+    return paths
+
+
+def recorded(track, start, drift):
+    """By a recorder that starts at `start` and whose clock is fast by `drift`."""
+    hiss = np.random.default_rng(1).normal(0, 3e-4, max(0, round(-start * RATE)))
+    return soxr.resample(np.append(hiss, track[max(0, round(start * RATE)) :]), RATE, RATE * (1 + drift))
+
+
+@pytest.mark.parametrize(("start", "drift"), [(-58.3, 1e-4), (-0.07, 0), (0.3, -1e-4), (6.2, 0)])
+def test_recorders_that_start_apart_and_drift(here, start, drift):
+    found = ts.examine(written([TRACKS[0], recorded(TRACKS[1], start, drift), TRACKS[2]]))
+    clocks = found.findings.clocks
+    assert (clocks["ch2"].start, clocks["ch2"].drift) == (
+        pytest.approx(start, abs=0.002),
+        pytest.approx(drift, abs=1e-5),
+    )
+    assert not clocks["ch1"]
+    assert not clocks["ch3"]
+    assert f"'ch2' started {abs(start):.1f}"[:-1] in found.conversation.notes[0]
+    assert detection_error(TALK, found.conversation.crop(max(start, 0))).rate < 0.06
+
+    exported = soundfile.read(found.export_audio("out")[1])[0]
+    part = slice(*(round(time * RATE) for time in list(TALK.speech["ch2"])[-1]))
+    lags = np.correlate(exported[part], TRACKS[1][part][80:-80], "valid")
+    assert abs(lags.argmax() - 80) <= 32
+
+
+@pytest.mark.parametrize("echoes", [[], [(0, 1)], [(0, 1), (1, 0)]])
+def test_a_call_is_never_shifted(here, echoes):
+    talk = taking_turns(2, 40)
+    dry = render(talk, bleed=200)
+    tracks = dry.copy()
+    for source, hearer in echoes:
+        tracks[hearer] += 0.03 * np.roll(dry[source], RATE // 5 * (1 + source))
+    found = ts.examine(written(tracks))
+    assert not any(found.findings.clocks.values())
+    assert detection_error(talk, found.conversation).rate < 0.06
+
+
+@pytest.mark.parametrize("place", [0, 3])
+def test_a_mix_among_the_tracks_is_left_out(here, place):
+    mix = np.roll([0.5, 0.3, 0.7] @ TRACKS, 5)
+    names = ["ch1", "ch2", "ch3"]
+    names.insert(place, "all")
+    found = ts.examine(np.insert(TRACKS, place, mix, axis=0), RATE, names=names)
+    assert found.findings.left_out == ["all"]
+    assert found.conversation.speech == ts.detect(TRACKS, RATE).speech
+    assert [path.name for path in found.export_audio("out")] == ["ch1.wav", "ch2.wav", "ch3.wav"]
+
+
+def test_muted_gated_and_clipped_tracks():
+    tracks = TRACKS.copy()
+    tracks[0] *= TALK.chronogram(0.01).speech[0].repeat(RATE // 100)
+    tracks[1] = tracks[1].clip(-0.05, 0.05)
+    tracks[2, : 20 * RATE] = 0
+    heard = ts.Conversation({**TALK.speech, "ch3": TALK.speech["ch3"] & ts.Spans([(20, 40)])})
+    assert detection_error(heard, ts.detect(tracks, RATE)).rate < 0.07
+
+
+@pytest.mark.parametrize(
+    ("subtype", "suffix"), [("PCM_16", "wav"), ("PCM_24", "flac"), ("FLOAT", "wav"), ("PCM_24", "aiff")]
+)
+def test_export_keeps_the_wearer_bit_for_bit_and_fades_the_rest(here, run, subtype, suffix):
+    tracks = soxr.resample(TRACKS[:, : 15 * RATE].T, RATE, 44_100).T
+    paths = written([np.outer(tracks[0], [1, 0.5]), *tracks[1:]], 44_100, subtype, suffix)
+    status, out, _ = run("detect", *paths, "-o", "talk.rttm", "--export-audio", "clean", "--json")
+    assert (status, json.loads(out)["left_out"]) == (0, [])
+    for path, spans in zip(paths, TALK.speech.values(), strict=True):
+        before, after = (soundfile.info(file) for file in (path, f"clean/{path}"))
+        for name in ("format", "subtype", "samplerate", "frames", "channels"):
+            assert getattr(before, name) == getattr(after, name)
+        before, after = (soundfile.read(file, always_2d=True)[0][:, 0] for file in (path, f"clean/{path}"))
+        time = np.arange(len(before)) / 44_100
+        own, near = (np.any([(a - m <= time) & (time < b + m) for a, b in spans], axis=0) for m in (0, 0.35))
+        assert (before[own] == after[own]).mean() > 0.98
+        assert not after[~near].any()
+        loud = np.abs(before) > 0.003
+        assert np.abs(np.diff(after[loud] / before[loud]) / np.diff(np.flatnonzero(loud))).max() < 0.02
+
+
+def test_export_names_a_files_channels_and_never_writes_over_input(here, run):
+    soundfile.write("talk.wav", TRACKS.T[: 10 * RATE], RATE)
+    assert run("detect", "talk.wav", "--names", "Ann,B/ob,Cy", "-o", "a.rttm", "--export-audio", ".")[0] == 0
+    assert soundfile.info("B_ob.wav").channels == 1
+    status, _, err = run("detect", "Ann.wav", "Cy.wav", "-o", "b.rttm", "--export-audio", ".")
+    assert status == 2
+    assert "is an input" in err
