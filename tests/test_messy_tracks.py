@@ -68,6 +68,10 @@ def test_a_mix_among_the_tracks_is_left_out(here, place):
     assert [path.name for path in found.export_audio("out")] == ["ch1.wav", "ch2.wav", "ch3.wav"]
 
 
+def test_a_stereo_file_whose_sides_have_opposite_signs(here):
+    assert detection_error(TALK, ts.detect(written([np.outer(TRACKS[0], [1, -1]), *TRACKS[1:]]))).rate < 0.06
+
+
 def test_muted_gated_and_clipped_tracks():
     tracks = TRACKS.copy()
     tracks[0] *= TALK.chronogram(0.01).speech[0].repeat(RATE // 100)

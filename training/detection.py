@@ -20,14 +20,25 @@ SCENES, STEPS, WIDTH, BLOCKS, RATE = 4_000, 20_000, 64, 8, 0.004
 PIECE = 250
 
 
-def pieces(examples: Sequence[Example], rng: np.random.Generator) -> Iterator[Piece]:
-    """Parts of scenes, shuffled. Some scenes lose tracks, are cut to a few seconds, or are spoken faster or slower."""
+def cut(spectra: np.ndarray, labels: np.ndarray, count: int, rng: np.random.Generator) -> Iterator[Piece]:
+    # In a long recording the peak of someone who says little lies below their speech.
+    calibration = calibrate(spectra, rng.choice([0.005, 0.005, 0.02, 0.06]))
+    size = min(PIECE, spectra.shape[1])
+    for start in rng.integers(spectra.shape[1] - size + 1, size=count):
+        yield Piece(
+            network_inputs(spectra, calibration, start, start + size), labels[:, 2 * start : 2 * (start + size)]
+        )
+
+
+def pieces(scenes: Sequence[Example], rng: np.random.Generator, cut=cut) -> Iterator[Piece]:
+    """Parts of scenes, shuffled."""
     while True:
-        batch = [piece for _ in range(40) for piece in _varied(examples[rng.integers(len(examples))], rng)]
+        batch = [piece for _ in range(40) for piece in cut(*_varied(scenes[rng.integers(len(scenes))], rng), rng)]
         yield from (batch[place] for place in rng.permutation(len(batch)))
 
 
-def _varied(scene: Example, rng: np.random.Generator) -> Iterator[Piece]:
+def _varied(scene: Example, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, int]:
+    """Perhaps with fewer tracks, cut to a few seconds, or faster or slower; and how many pieces to take of it."""
     tracks, frames, _ = scene.spectra.shape
     kept = rng.permutation(tracks)
     if rng.random() < 0.4:
@@ -50,13 +61,7 @@ def _varied(scene: Example, rng: np.random.Generator) -> Iterator[Piece]:
         spectra[0, start:end, LEVELS] = SILENCE / UNIT
     if len(kept) > 1 and rng.random() < 0.03:
         spectra, labels = np.concatenate([spectra, _mixed(spectra, rng)]), np.pad(labels, ((0, 1), (0, 0)))
-    # In a long recording the peak of someone who says little lies below their speech.
-    calibration = calibrate(spectra, rng.choice([0.005, 0.005, 0.02, 0.06]))
-    size = min(PIECE, spectra.shape[1])
-    for start in rng.integers(spectra.shape[1] - size + 1, size=(3 if tracks > 2 else 4) if length == frames else 1):
-        yield Piece(
-            network_inputs(spectra, calibration, start, start + size), labels[:, 2 * start : 2 * (start + size)]
-        )
+    return spectra, labels, (3 if tracks > 2 else 4) if length == frames else 1
 
 
 def _mixed(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -68,12 +73,15 @@ def _mixed(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return mix[None]
 
 
-def main(steps: int = STEPS) -> None:
+def examples() -> list[Example]:
     with ProcessPoolExecutor() as pool:
-        examples = list(pool.map(example, range(SCENES), chunksize=50))
+        return list(pool.map(example, range(SCENES), chunksize=50))
+
+
+def main(steps: int = STEPS) -> None:
     rng = np.random.default_rng(0)
     network = Network.random(INPUTS, WIDTH, BLOCKS, 3, rng, two_way=True)
-    ship("detector", NeuralDetector(learn(network, pieces(examples, rng), steps, RATE)).save)
+    ship("detector", NeuralDetector(learn(network, pieces(examples(), rng), steps, RATE)).save)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from turnscope.io.objects import from_pandas as from_pandas
     from turnscope.io.objects import from_pyannote as from_pyannote
     from turnscope.io.writers import save as save
+    from turnscope.live.listener import Listener as Listener
     from turnscope.loading import detect as detect
     from turnscope.loading import examine as examine
     from turnscope.loading import load as load
@@ -36,6 +37,12 @@ if TYPE_CHECKING:
     from turnscope.measures.score import Score as Score
     from turnscope.measures.scoring import score as score
     from turnscope.measures.stats import stats as stats
+    from turnscope.predicting import Prediction as Prediction
+    from turnscope.predicting import predict as predict
+    from turnscope.predicting import train_speaker_change as train_speaker_change
+    from turnscope.prosodic import Prosody as Prosody
+    from turnscope.prosodic import prosody as prosody
+    from turnscope.spectrogram import ffv_spectrogram as ffv_spectrogram
     from turnscope.synthesis.scene import Room as Room
     from turnscope.synthesis.scene import Scene as Scene
     from turnscope.synthesis.scene import render as render
@@ -71,11 +78,15 @@ _MODULES = {
     "io.corpora.maptask": ["MapTask"],
     "io.objects": ["from_pandas", "from_pyannote"],
     "io.writers": ["save"],
+    "live.listener": ["Listener"],
     "loading": ["detect", "examine", "load", "load_all"],
     "measures.results": ["Stats"],
     "measures.score": ["Score"],
     "measures.scoring": ["score"],
     "measures.stats": ["stats"],
+    "predicting": ["Prediction", "predict", "train_speaker_change"],
+    "prosodic": ["Prosody", "prosody"],
+    "spectrogram": ["ffv_spectrogram"],
     "synthesis.scene": ["Room", "Scene", "render"],
     "turntaking.direct": ["Direct"],
     "turntaking.edo": ["DO", "EDO"],

@@ -209,7 +209,7 @@ def examine_within(
     whole = {name: [(0, tracks.seconds)] for name in tracks.names}
     regions.apply(Conversation(whole, tracks.recording, sources=[str(tracks.paths[0])]))
     found = detect_in(tracks, find_detector(detector), laughter)
-    return replace(found, conversation=regions.apply(found.conversation))
+    return found.cut_to(regions.apply(found.conversation))
 
 
 class Regions:

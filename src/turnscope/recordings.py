@@ -66,7 +66,7 @@ def load_labelled(
     """Each recording's audio files with its timings: those of its name in `labels`, or else those beside the audio."""
     choice = TierChoice(tuple(tiers), tuple(laughter_tiers), optional=True)
     given = load_chosen(labels, choice, **selection) if labels else []
-    recordings, found = [paths for path in inputs for paths in _audio_sets(path)], []
+    recordings, found = [paths for path in inputs for paths in audio_sets(path)], []
     for paths in recordings:
         tracks = open_tracks(paths)
         beside = [file for file in sorted(paths[0].parent.iterdir()) if file.suffix.lower() in {*READERS, ".csv"}]
@@ -85,13 +85,13 @@ def load_labelled(
     return found
 
 
-def _audio_sets(path: Path) -> list[list[Path]]:
+def audio_sets(path: Path) -> list[list[Path]]:
     """A file is a recording. So is a folder's audio, unless its files each hold several people."""
     if not path.is_dir():
         return [[path]]
     entries = sorted((entry for entry in path.iterdir() if entry.name[0] != "."), key=lambda e: natural_order(e.name))
     if not (audio := [entry for entry in entries if entry.suffix.lower() in AUDIO]):
-        if sets := [paths for entry in entries if entry.is_dir() for paths in _audio_sets(entry)]:
+        if sets := [paths for entry in entries if entry.is_dir() for paths in audio_sets(entry)]:
             return sets
         raise InputError("the folder holds no audio", path)
     return [[file] for file in audio] if len(audio) > 1 and _holds_several_people(audio[0]) else [audio]

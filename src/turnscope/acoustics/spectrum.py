@@ -48,13 +48,14 @@ _DETAIL = (np.eye(len(_NEARBY)) - _NEARBY / _NEARBY.sum(axis=0)).astype(np.float
 def spectra(blocks: Iterable[Signal]) -> Iterator[Spectra]:
     """The frames of consecutive [tracks, samples] blocks."""
     for windows in framed(blocks, WINDOW, HOP, repeat=1):
-        yield np.array([_measure(track) for track in windows])
+        yield np.array([measure_windows(track) for track in windows])
 
 
-def _measure(windows: Signal) -> Spectra:
-    """All windows but the first, which only serves as the second one's predecessor."""
+def measure_windows(windows: Signal) -> Spectra:
+    """[..., frames - 1, COLUMNS] for [..., frames, WINDOW]: the first only serves as the second one's predecessor."""
     magnitude = np.abs(np.fft.rfft(windows * _HANN, norm="ortho"))  # the default norm computes in double precision
-    found = np.empty((len(windows), COLUMNS), np.float32)
+    magnitude = magnitude.reshape(-1, len(_HERTZ))
+    found = np.empty((len(magnitude), COLUMNS), np.float32)
     found[:, :VOICING] = 10 * np.log10(np.square(magnitude) @ _WEIGHTS + np.float32(10 ** (SILENCE / 10)))
 
     # Roots keep one strong resonance from passing for a pitch; what is left after smoothing them is the harmonics.
@@ -67,4 +68,4 @@ def _measure(windows: Signal) -> Spectra:
     found[:, PITCH] = best * (100 / len(_PERIODS))
     found[1:, STEADINESS] = 100 * np.einsum("ij,ij->i", detail[1:], detail[:-1]) / (size[1:] * size[:-1])
     found[:, RIPPLE] = 150 * size / (np.sqrt(np.einsum("ij,ij->i", roots, roots)) + np.float32(1e-6))
-    return (found[1:] / UNIT).astype(np.int16)
+    return (found.reshape(*windows.shape[:-1], COLUMNS)[..., 1:, :] / UNIT).astype(np.int16)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from turnscope import __version__
-from turnscope.cli import commands
+from turnscope.cli import audio_commands, commands, predicting, training
 from turnscope.core.errors import InputError
 from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, parse_time
 
@@ -33,12 +33,15 @@ def parser() -> ArgumentParser:
 
     command(commands.demo, _demo_folder, _json)
     command(commands.analyze, _folder, _inputs, _bridge, _model, _json)
-    command(commands.detect, _activity_file, _detecting, _audio_inputs, _json)
+    command(audio_commands.detect, _activity_file, _detecting, _audio_inputs, _json)
     command(commands.stats, _inputs, _bridge, _json)
     command(commands.perplexity, _inputs, _model, _json)
     command(commands.compare, _two_sides, _detector, _timing_choices, _bridge, _model, _json)
-    command(commands.train, _training, _uem, _detector, _timing_choices)
-    command(commands.simulate, _simulation, _model, _rendering)
+    command(predicting.predict, _inputs, _speaker_change, _json)
+    command(predicting.live, _stream, _names_option, _speaker_change)
+    command(audio_commands.prosody, _prosody, _names_option)
+    command(training.train, _training, _uem, _detector, _timing_choices)
+    command(audio_commands.simulate, _simulation, _model, _rendering)
     command(commands.convert, _activity_file, _inputs)
     command(commands.score, _scoring, _uem, _detector, _timing_choices, _json)
     return top
@@ -61,8 +64,12 @@ def _audio_inputs(sub: ArgumentParser) -> None:
     _uem(sub)
     sub.add_argument("--start", type=_seconds, metavar="TIME", help="leave out what lies before: 90 or 1:30")
     sub.add_argument("--end", type=_seconds, metavar="TIME", help="leave out what lies after")
-    sub.add_argument("--names", type=_names, metavar="A,B,...", help="names for the audio tracks, in order")
+    _names_option(sub)
     sub.add_argument("--recording", metavar="NAME", help="the recording to pick from timings, or the name for audio")
+
+
+def _names_option(sub: ArgumentParser) -> None:
+    sub.add_argument("--names", type=_names, metavar="A,B,...", help="names for the audio tracks, in order")
 
 
 def _uem(sub: ArgumentParser) -> None:
@@ -152,15 +159,49 @@ def _rendering(sub: ArgumentParser) -> None:
     audio.add_argument("--disturbances", type=float, metavar="N", help=text)
 
 
+def _prosody(sub: ArgumentParser) -> None:
+    sub.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="audio files, or a folder of them")
+    sub.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=".npz or .csv")
+    text = "all twelve (the default), or the seven of ffv alone"
+    sub.add_argument("--features", type=str.lower, choices=["all", "ffv"], default="all", help=text)
+    sub.add_argument("--figure", type=Path, metavar="FILE", help="also draw the FFV spectrogram: .png, .svg or .pdf")
+    sub.add_argument("--start", type=_seconds, default=0.0, metavar="TIME", help="where the figure starts")
+    sub.add_argument("--end", type=_seconds, metavar="TIME", help="where it ends (default: 10 s later)")
+
+
+def _speaker_change(sub: ArgumentParser) -> None:
+    text = "a model from 'train speaker-change' (default: the shipped one, from timing alone)"
+    sub.add_argument("--model", type=Path, metavar="FILE", help=text)
+
+
+def _stream(sub: ArgumentParser) -> None:
+    sub.add_argument("--rate", type=int, required=True, metavar="HZ")
+    sub.add_argument("--channels", type=int, required=True, metavar="N", help="interleaved, one for each participant")
+    sub.add_argument(
+        "--format", type=str.lower, choices=[*predicting.PCM], default="s16le", help="default: %(default)s"
+    )
+    text = "the chance of a speaker change at which a turn is over (default: 0.5)"
+    sub.add_argument("--threshold", type=float, default=SUPPRESS, metavar="P", help=text)
+    text = "the silence after which it is over anyway (default: 1.5)"
+    sub.add_argument("--patience", type=_seconds, default=SUPPRESS, metavar="SECONDS", help=text)
+
+
 def _training(sub: ArgumentParser) -> None:
-    sub.add_argument("task", choices=["turn-taking", "laughter"], metavar="TASK", help="turn-taking or laughter")
+    sub.add_argument("task", choices=[*training.TASKS], metavar="TASK", help=", ".join(training.TASKS))
     sub.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="recordings, folders of them, or corpora")
     sub.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model file to write")
-    text = "laughter: a timing file or folder with the laughs (default: timing files beside the audio)"
-    sub.add_argument("--labels", type=Path, metavar="PATH", help=text)
-    text = "turn-taking: neural (the default), independent, direct, do, edo, gedo, ising or ngram"
-    sub.add_argument("--model", default="neural", type=str.lower, help=text)
-    settings = sub.add_argument_group("settings of a turn-taking model", argument_default=SUPPRESS)
+    laughter, change, settings = (
+        sub.add_argument_group(task, argument_default=SUPPRESS)
+        for task in ("laughter", "speaker-change", "turn-taking")
+    )
+    text = "a timing file or folder with the laughs (default: timing files beside the audio)"
+    laughter.add_argument("--labels", type=Path, metavar="PATH", help=text)
+    change.add_argument("--cues", type=str.lower, choices=["both", "prosody", "timing"], help="default: both")
+    text = "how each class's ten models vote (default: mean)"
+    change.add_argument("--combine", type=str.lower, choices=["mean", "product"], help=text)
+    change.add_argument("--json", action="store_true", help="print the cross-validation as JSON")
+    text = "the kind: neural (the default), independent, direct, do, edo, gedo, ising or ngram"
+    settings.add_argument("--model", type=str.lower, help=text)
     settings.add_argument("--step", type=_seconds, metavar="SECONDS", help="the frame step (default: 0.1)")
     settings.add_argument("--bridge", type=_seconds, metavar="SECONDS", help="close shorter gaps (default: 0.2)")
     settings.add_argument(

@@ -6,13 +6,14 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from turnscope.core.errors import printable
+from turnscope.core.errors import counted, printable
 
 if TYPE_CHECKING:
     from turnscope.comparison import Comparison
     from turnscope.core.results import Result, Table
     from turnscope.measures.results import Stats
     from turnscope.measures.score import Score
+    from turnscope.predicting import Prediction
     from turnscope.turntaking.perplexity import Perplexity
 
 
@@ -136,3 +137,24 @@ def print_comparison(result: Comparison) -> None:
     print()
     print_table(Table(["Measure", "A", "B", "B-A", "95% interval", ""], rows))
     print("\nLengths and offsets are medians in seconds. * marks an interval without zero.")
+
+
+def print_prediction(result: Prediction) -> None:
+    from turnscope.core.results import Table
+
+    rows = []
+    for pause in result.pauses:
+        other = max((name for name in pause.next if name != pause.speaker), key=pause.next.__getitem__, default="")
+        then = "" if pause.actual is None else "went on" if pause.actual == pause.speaker else pause.actual
+        rows.append(
+            (
+                pause.speaker,
+                f"{pause.time:.2f}",
+                f"{pause.p_shift:.0%}",
+                other and f"{other} {pause.next[other]:.0%}",
+                then,
+            )
+        )
+    print(f"{printable(result.recording)}: {counted(len(rows), 'pause')}")
+    if rows:
+        print_table(Table(["speaker", "stops, s", "speaker change", "likeliest other", "in fact"], rows))

@@ -10,6 +10,8 @@ from turnscope.cli.arguments import parser
 from turnscope.cli.progress import progress_bar
 from turnscope.core.errors import InputError
 
+_EXTRAS = {"pyroomacoustics": "training", "scipy": "training", "sklearn": "training", "matplotlib": "plot"}
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
@@ -25,9 +27,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"turnscope: {error}", file=sys.stderr)
         return 2
     except ModuleNotFoundError as error:
-        if error.name not in ("pyroomacoustics", "scipy", "sklearn"):
+        if error.name not in _EXTRAS:
             raise
-        print(f'turnscope: this needs {error.name}; in the clone, run: pip install ".[training]"', file=sys.stderr)
+        print(
+            f'turnscope: this needs {error.name}; in the clone, run: pip install ".[{_EXTRAS[error.name]}]"',
+            file=sys.stderr,
+        )
         return 2
     return 0
 

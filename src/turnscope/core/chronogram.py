@@ -41,6 +41,10 @@ class Chronogram:
         """[participants, frames], true where the behaviour is speech."""
         return np.equal(self.states, np.int8(Behaviour.SPEECH))
 
+    @property
+    def laughter(self) -> NDArray[np.bool_]:
+        return np.equal(self.states, np.int8(Behaviour.LAUGHTER))
+
 
 def frame(
     speech: Mapping[str, Spans], laughter: Mapping[str, Spans], observed: Spans, step: float, size: float

@@ -64,9 +64,8 @@ def calibrate(spectra: Spectra, share: float = 0.005) -> Calibration:
         clearance[track] = min(peak[track] - usual, DEPTH)
         near = np.flatnonzero(salience >= top - _LOUD_RANGE)
         loud.append(near[:: len(near) // _MOST_FRAMES + 1])
-    closeness = np.array(
-        [_closeness(spectra[track], level - peak[:, None], track, frames) for track, frames in enumerate(loud)]
-    )
+    relative = level - peak[:, None]
+    closeness = np.array([_closeness(spectra[track], relative, track, frames) for track, frames in enumerate(loud)])
     leak, lateness = zip(*(_leakage(spectra, level, peak, *source) for source in enumerate(loud)), strict=True)
     return Calibration(
         peak, np.maximum(floors, peak[:, None, None] - DEPTH), clearance, np.array(leak), np.array(lateness), closeness

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+
+import msgspec
 
 from turnscope.acoustics.spectrum import Spectra
 from turnscope.core.conversation import Conversation
@@ -47,15 +49,22 @@ class Findings(Result, frozen=True):
 class Detection:
     conversation: Conversation
     findings: Findings
-    _tracks: Tracks = field(repr=False)
+    tracks: Tracks = field(repr=False)
     _theirs: Mapping[str, Spans] = field(repr=False)
     """All sound that may be each participant's own."""
+
+    def cut_to(self, part: Conversation) -> Detection:
+        """With a cropped copy of its conversation, and only the laughs that reach into it."""
+        laughs = self.findings.laughs and [
+            one for one in self.findings.laughs if part.observed & Spans([(one.start, one.end)])
+        ]
+        return replace(self, conversation=part, findings=msgspec.structs.replace(self.findings, laughs=laughs))
 
     def export_audio(self, folder: str | PathLike[str]) -> list[Path]:
         """Write each participant's track, aligned and with all but their own speech and laughter faded out."""
         from turnscope.detection.export import export
 
-        return export(self._tracks, self._theirs, Path(folder))
+        return export(self.tracks, self._theirs, Path(folder))
 
 
 def detect_in(tracks: Tracks, method: Detector, laughter: bool = True) -> Detection:

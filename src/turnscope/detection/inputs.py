@@ -10,6 +10,8 @@ from turnscope.detection.calibration import DEPTH, LEVELS, SECOND, Calibration
 
 _SCALARS = 28
 INPUTS = 4 * (LEVEL + 1) + _SCALARS
+TAIL_FRAMES = 16
+"""How many frames before its own an input depends on."""
 
 _TAIL_DROP, _TAIL_DECAY = 2.0, 2.0  # dB at once and in each frame, which is a reverberation time of 0.6 s
 _NONE = np.float32(-300)
@@ -20,7 +22,9 @@ def network_inputs(spectra: Spectra, calibration: Calibration, first: int, last:
     part, peak = spectra[:, first:last], calibration.peak
     tracks, frames, _ = part.shape
     levels = part[..., LEVELS] * np.float32(UNIT)
-    floors = calibration.floors[:, np.arange(first, first + frames) // SECOND]
+    floors = calibration.floors[
+        :, np.minimum(np.arange(first, first + frames) // SECOND, calibration.floors.shape[1] - 1)
+    ]
     above = levels - floors
     # A track's own noise reaches nobody.
     sources = levels + 2 * np.minimum(above - 9, 0)
@@ -41,7 +45,7 @@ def network_inputs(spectra: Spectra, calibration: Calibration, first: int, last:
 
 
 def _tail(bleed: Signal) -> Signal:
-    """What may still ring of the last 16 frames."""
+    """What may still ring of earlier frames."""
     tail = bleed.copy()
     for frames in (1, 2, 4, 8):
         np.maximum(tail[frames:], tail[:-frames] - np.float32(frames * _TAIL_DECAY), out=tail[frames:])

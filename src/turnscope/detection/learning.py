@@ -23,6 +23,14 @@ class Piece:
     labels: NDArray[np.int8]
     """[tracks, 2 * frames]: one for each 10 ms."""
 
+    def slope(self, outputs: Signal) -> Signal:
+        """Of the loss, which rewards the behaviours that each label allows."""
+        believed = probabilities(outputs)
+        halves = [believed * _ALLOWED[self.labels[:, half::2]] for half in (0, 1)]
+        wanted = sum(half / (half @ np.ones((3, 1), np.float32)) for half in halves) / 2
+        # Slopes near zero would turn into subnormal numbers, which are many times slower.
+        return np.asarray((believed - wanted).round(5), np.float32)
+
 
 def probabilities(outputs: Signal) -> Signal:
     """Of silence, speech and laughter."""
@@ -37,7 +45,6 @@ def learn(
     rate: float,
     after_step: Callable[[Network], None] = lambda network: None,
 ) -> Network:
-    """Raise the probability of the behaviours that each label allows."""
 
     def gradients(current: Network) -> Weights:
         after_step(current)
@@ -45,17 +52,9 @@ def learn(
         frames = 0
         while frames < _FRAMES_PER_STEP:
             piece = next(pieces)
-            found = current.gradients(piece.inputs, lambda outputs, piece=piece: _slope(outputs, piece))  # type: ignore[misc]
+            found = current.gradients(piece.inputs, piece.slope)
             total = {name: array + total.get(name, 0) for name, array in found.items()}
             frames += piece.labels.size // 2
         return total
 
     return descend(network, gradients, steps, rate, orthogonal=True)
-
-
-def _slope(outputs: Signal, piece: Piece) -> Signal:
-    believed = probabilities(outputs)
-    halves = [believed * _ALLOWED[piece.labels[:, half::2]] for half in (0, 1)]
-    wanted = sum(half / (half @ np.ones((3, 1), np.float32)) for half in halves) / 2
-    # Slopes near zero would turn into subnormal numbers, which are many times slower.
-    return np.asarray((believed - wanted).round(5), np.float32)

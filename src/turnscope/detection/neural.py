@@ -15,7 +15,7 @@ from turnscope.core.progress import tracked
 from turnscope.core.spans import Spans
 from turnscope.core.time import BRIDGE
 from turnscope.detection.calibration import Calibration
-from turnscope.detection.inputs import INPUTS, network_inputs
+from turnscope.detection.inputs import INPUTS, TAIL_FRAMES, network_inputs
 from turnscope.detection.learning import probabilities
 from turnscope.detection.method import Activity, Detector, Recording
 from turnscope.engines.network import Network
@@ -26,7 +26,7 @@ KIND = "detection-neural"
 _BLOCK_FRAMES = 1_600
 _TICK = STEP / 2
 # Chosen on the development scenes in `benchmarks/`. Each pair is where a span ends, and what it must reach to count.
-_VOCAL, _LAUGHING, _DOUBTFUL = (0.4, 0.7), (0.4, 0.6), (0.1, 0.3)
+_VOCAL, _LAUGHING, _DOUBTFUL = (0.25, 0.7), (0.4, 0.6), (0.1, 0.3)
 _SHORTEST_LAUGH, _LAUGH_BRIDGE = 0.25, 0.3
 
 
@@ -48,7 +48,7 @@ class NeuralDetector(Detector):
     def beliefs(self, spectra: Spectra, calibration: Calibration) -> Signal:
         """[tracks, 2, frames]: the probabilities of speech and of laughter."""
         tracks, frames, _ = spectra.shape
-        found, reach = np.empty((tracks, 2, frames), np.float32), self.network.reach + 16
+        found, reach = np.empty((tracks, 2, frames), np.float32), self.network.reach + TAIL_FRAMES
         for first in tracked("Detecting", range(0, frames, _BLOCK_FRAMES), frames / _BLOCK_FRAMES):
             before = min(reach, first)
             inputs = network_inputs(spectra, calibration, first - before, first + _BLOCK_FRAMES + reach)

@@ -38,6 +38,11 @@ def prepare(tracks: Tracks) -> Prepared:
     return Prepared(Recording(tracks, kept, spectra, calibration), notes)
 
 
+def aligned(tracks: Tracks) -> Tracks:
+    """Separate files on the first one's clock, as detection puts them."""
+    return tracks.on(find_clocks(tracks, measure(tracks).spectra)) if len(tracks.sources) > 1 else tracks
+
+
 def _moved_up(spectra: Spectra, kept: list[int]) -> Spectra:
     """`spectra[kept]`, in place."""
     for row, track in enumerate(kept):

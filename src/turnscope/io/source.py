@@ -75,8 +75,7 @@ class Source:
 
     def blocks(self, rate: int, size: int) -> Iterator[Samples]:
         """[size, tracks] blocks at `rate`, the last one filled up with zeros."""
-        ones = np.ones((self.channels, 1), np.float32)
-        pieces = (piece @ ones for piece in self.pieces()) if self.mixed else self.pieces()
+        pieces = map(_added_up, self.pieces()) if self.mixed else self.pieces()
         block, filled = np.zeros((size, self.tracks), dtype=np.float32), 0
         for piece in self.on_clock(pieces, self.tracks, rate, "LQ"):
             while len(piece):
@@ -102,8 +101,20 @@ class Source:
         own = self.rate * (1 + self.clock.drift)
         stream = None if rate == own else soxr.ResampleStream(own, rate, channels, quality=quality)
         for piece in pieces:
-            if not -(2**32) < piece.min() <= piece.max() < 2**32:
-                raise InputError("holds samples that are not finite, or far beyond full scale", self.label)
+            check_samples(piece, self.label)
             yield stream.resample_chunk(piece) if stream else piece
         if stream:
             yield stream.resample_chunk(np.zeros((0, channels), dtype=np.float32), last=True)
+
+
+def _added_up(piece: Samples) -> Samples:
+    """A balanced cable in a stereo socket gives channels of opposite sign, which must not cancel."""
+    some = np.nan_to_num(piece[::7], posinf=0, neginf=0).astype(np.float64)
+    products = some.T @ some
+    opposed = products[0] < -0.5 * np.sqrt(products[0, 0] * np.diagonal(products))
+    return np.asarray(piece @ np.where(opposed, -1, 1).astype(np.float32)[:, None])
+
+
+def check_samples(samples: Samples, label: str = "audio") -> None:
+    if not -(2**32) < float(samples.min()) <= float(samples.max()) < 2**32:
+        raise InputError("holds samples that are not finite, or far beyond full scale", label)

@@ -108,6 +108,8 @@ class Tracks:
 
     def blocks(self, rate: int, size: int) -> Iterator[Samples]:
         """[tracks, size] blocks at `rate`, until the longest track ends."""
+        # Freeing one large array teaches glibc to keep smaller ones, instead of paging them in again for every block.
+        np.empty(2**24, np.uint8)
         streams = [source.blocks(rate, size) for source in self.sources]
         rows = np.cumsum([0, *(source.tracks for source in self.sources)])
         while True:
@@ -119,6 +121,19 @@ class Tracks:
                 if piece is not None:
                     block[first : first + piece.shape[1]] = piece.T
             yield block
+
+    def excerpts(self, places: Sequence[tuple[int, int]], rate: int, length: int) -> Samples:
+        """[places, length] samples at `rate`, each place being a track and a first sample. One pass reads them all."""
+        found, (rows, firsts) = np.zeros((len(places), length), np.float32), np.reshape(places, (-1, 2)).T
+        needed = -(-(firsts.max(initial=-length) + length) // READ_FRAMES)
+        for begin, block in zip(
+            range(0, needed * READ_FRAMES, READ_FRAMES), self.blocks(rate, READ_FRAMES), strict=False
+        ):
+            for place in np.flatnonzero((firsts < begin + READ_FRAMES) & (firsts + length > begin)):
+                offset = firsts[place] - begin
+                part = block[rows[place], max(offset, 0) : offset + length]
+                found[place, max(-offset, 0) :][: len(part)] = part
+        return found
 
 
 def _channels(count: int) -> list[str]:

@@ -90,7 +90,7 @@ class TurnTakingModel(ABC):
         chronogram = talk.chronogram(self.step, bridge=self.bridge)
         speakers = [bool(spans) for spans in talk.speech.values()]
         names = tuple(name for name, spans in talk.speech.items() if spans)
-        laughter = None if talk.laughter is None else chronogram.states[speakers] == Behaviour.LAUGHTER
+        laughter = None if talk.laughter is None else chronogram.laughter[speakers]
         return Frames(names, chronogram.speech[speakers], laughter, chronogram.times, chronogram.continues)
 
     def fit(self, talks: Iterable[Conversation]) -> Self:

@@ -85,7 +85,7 @@ class HMMDetector(Detector):
     def _decode(self, found: Features, step: float) -> NDArray[np.int8]:
         """[tracks, frames] behaviours."""
         minimum = tuple(max(1, round(time / step)) for time in self.minimum)
-        joint = product(len(found.values), minimum, self.joint or (1, 1), self._mixtures.transitions)
+        joint = product(len(found.values), minimum, tuple(self.joint or (1, 1)), self._mixtures.transitions)
         path = decode(joint.topology, self._emissions(found, joint))
         return np.asarray(joint.behaviours[joint.topology.emitters[path]].T)
 

@@ -1,0 +1,1 @@
+"""Detection and prediction on a stream, from the past alone."""

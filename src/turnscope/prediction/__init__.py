@@ -1,0 +1,1 @@
+"""At each pause: will the speaker change, and to whom."""

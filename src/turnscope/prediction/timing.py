@@ -1,0 +1,73 @@
+"""Who speaks next, from timing alone: the causal network with an output for each participant's chance."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from turnscope.core.chronogram import Chronogram
+from turnscope.core.conversation import Conversation
+from turnscope.core.spans import Ticks
+from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, ticks
+from turnscope.engines.network import Floats, Network
+from turnscope.io import modelfile
+from turnscope.turntaking.neural.history import LONGEST_BLOCK, History
+
+STEP = 0.1
+_BLOCK_CELLS = 4096
+
+
+@cache
+def shipped_network() -> Network:
+    return Network(modelfile.read(modelfile.SHIPPED / "next-speaker.npz")[1])
+
+
+class Follower:
+    """Takes in a conversation frame by frame. It holds a summary of the past, and never the past itself."""
+
+    def __init__(self, participants: int, network: Network | None = None) -> None:
+        self._network = network or shipped_network()
+        self._history, self._memory = History.start(participants), self._network.start(participants)
+
+    def follow(self, speech: NDArray[np.bool_], laughter: NDArray[np.bool_] | None = None) -> Floats:
+        """[participants, frames]: each one's chance of being next to speak, if everyone is silent after that frame."""
+        block, scores = int(np.clip(_BLOCK_CELLS // len(speech), 32, LONGEST_BLOCK)), np.empty(speech.shape, np.float32)
+        for first in range(0, speech.shape[1], block):
+            some = np.s_[:, first : first + block]
+            inputs, self._history = self._history.advance(speech[some], None if laughter is None else laughter[some])
+            outputs, self._memory = self._network.run(inputs, self._memory)
+            scores[some] = outputs[..., 0]
+        return shares(scores)
+
+
+def shares(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=0))
+    return np.asarray(odds / odds.sum(axis=0))
+
+
+def frames_of(talk: Conversation) -> Chronogram:
+    """Closing short gaps looks ahead, but not beyond a silence of 0.2 s."""
+    return talk.chronogram(STEP, bridge=BRIDGE)
+
+
+def last_frames(frames: Chronogram, instants: Ticks) -> NDArray[np.intp]:
+    """The last frame that is over at each instant."""
+    return np.round(frames.times * TICKS_PER_SECOND).searchsorted(instants - ticks(STEP), "right") - 1
+
+
+def chances_at(talk: Conversation, instants: Ticks, network: Network | None = None) -> Floats:
+    """[instants, participants], each from what came before it alone."""
+    frames = frames_of(talk)
+    chances = Follower(len(talk.participants), network).follow(
+        frames.speech, frames.laughter if talk.laughter else None
+    )
+    return chances[:, last_frames(frames, instants)].T
+
+
+def with_shift(chances: Floats, speakers: NDArray[np.intp], p_shift: NDArray[np.floating]) -> Floats:
+    """[pauses, participants] with `p_shift` shared among the others as before. Someone alone can only go on."""
+    own = np.arange(chances.shape[1]) == speakers[:, None]
+    if chances.shape[1] == 1:
+        return chances
+    others = np.where(own, 0, chances + 1e-9)
+    return np.where(own, 1 - p_shift[:, None], others * (p_shift / others.sum(axis=1))[:, None]).astype(np.float32)
