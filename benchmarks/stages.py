@@ -20,7 +20,7 @@ def stages(features: tuple[str, ...], fine) -> dict[str, ts.HMMDetector]:
     first = ts.HMMDetector(features=features, joint=None, own_weight=0, minimum=(0.5, 0.5), smoothing="none")
     joint = replace(first, joint=(3, 3))
     pruned = replace(joint, joint=(2, 3))
-    own = replace(pruned, own_weight=0.7)
+    own = replace(pruned, own_weight=0.5)
     short = replace(own, minimum=(0.2, 0.2))
     return {
         "independent, 16 ms": replace(first, mixtures=fine),

@@ -72,13 +72,18 @@ def test_a_stereo_file_whose_sides_have_opposite_signs(here):
     assert detection_error(TALK, ts.detect(written([np.outer(TRACKS[0], [1, -1]), *TRACKS[1:]]))).rate < 0.06
 
 
-def test_muted_gated_and_clipped_tracks():
+def test_gated_and_clipped_tracks():
     tracks = TRACKS.copy()
     tracks[0] *= TALK.chronogram(0.01).speech[0].repeat(RATE // 100)
     tracks[1] = tracks[1].clip(-0.05, 0.05)
+    assert detection_error(TALK, ts.detect(tracks, RATE)).rate < 0.06
+
+
+def test_speech_under_a_mute_is_nobodys():
+    tracks = TRACKS.copy()
     tracks[2, : 20 * RATE] = 0
     heard = ts.Conversation({**TALK.speech, "ch3": TALK.speech["ch3"] & ts.Spans([(20, 40)])})
-    assert detection_error(heard, ts.detect(tracks, RATE)).rate < 0.07
+    assert detection_error(heard, ts.detect(tracks, RATE)).rate < 0.06
 
 
 @pytest.mark.parametrize(

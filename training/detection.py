@@ -9,15 +9,16 @@ import numpy as np
 from training.detection_scenes import Example, example
 from training.turn_taking import ship
 from turnscope.acoustics.decibels import from_db, to_db
-from turnscope.acoustics.spectrum import BANDS, LEVEL, SILENCE, UNIT
+from turnscope.acoustics.spectrum import BANDS, LEVEL, SILENCE, UNIT, VOICING
 from turnscope.detection.calibration import LEVELS, calibrate
 from turnscope.detection.inputs import INPUTS, network_inputs
 from turnscope.detection.learning import Piece, learn
 from turnscope.detection.neural import NeuralDetector
 from turnscope.engines.network import Network
 
-SCENES, STEPS, WIDTH, BLOCKS, RATE = 4_000, 20_000, 64, 8, 0.004
+SCENES, STEPS, WIDTH, BLOCKS, RATE = 2_350, 25_000, 64, 8, 0.003
 PIECE = 250
+_NOISE_LIKE = (np.array([32, 48, 30, 42]) / UNIT).astype(np.int16)
 
 
 def cut(spectra: np.ndarray, labels: np.ndarray, count: int, rng: np.random.Generator) -> Iterator[Piece]:
@@ -40,16 +41,27 @@ def pieces(scenes: Sequence[Example], rng: np.random.Generator, cut=cut) -> Iter
 def _varied(scene: Example, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, int]:
     """Perhaps with fewer tracks, cut to a few seconds, or faster or slower; and how many pieces to take of it."""
     tracks, frames, _ = scene.spectra.shape
-    kept = rng.permutation(tracks)
+    # Those who say most are likeliest to lose their microphone, which is the harder case.
+    kept = np.argsort(((scene.labels > 0).mean(axis=1) + 0.3) * rng.random(tracks))
     if rng.random() < 0.4:
         kept = kept[: max(1 if scene.alone else 2, tracks - rng.choice([1, 1, 1, 2, 3]))]
+    kept = rng.permutation(kept)
     length = frames if rng.random() < 0.75 else int(rng.integers(*(100, 600) if tracks > 1 else (40, 250)))
-    first, pace = int(rng.integers(frames - length + 1)), np.exp(rng.uniform(-0.2, 0.2)) if rng.random() < 0.4 else 1
-    ticks = 2 * first + (np.arange(int(length / pace) * 2) * pace + pace / 2).astype(int).clip(max=2 * length - 1)
-    spectra, labels = (
-        scene.spectra[kept][:, ticks[::2] // 2 if pace == 1 else (ticks[::2] + ticks[1::2] + 1) // 4],
-        scene.labels[kept][:, ticks],
-    )
+    first = int(rng.integers(frames - length + 1))
+    spectra, labels = scene.spectra[kept, first : first + length], scene.labels[kept, 2 * first : 2 * (first + length)]
+    if rng.random() < 0.45:
+        spectra, labels = _warped(spectra, labels, rng)
+    if rng.random() < 0.5:  # another throat
+        shift = rng.uniform(0, 0.9)
+        lower, upper = spectra[..., : BANDS - 1], spectra[..., 1:BANDS]
+        target, other = (lower, upper) if rng.random() < 0.5 else (upper, lower)
+        target += (np.float32(shift) * (other - target)).astype(np.int16)
+    if rng.random() < 0.35:  # a creakier or breathier voice
+        blur = rng.random((len(kept), spectra.shape[1] // 10 + 1, 1), np.float32).repeat(10, axis=1) * rng.uniform(
+            0, 0.8
+        )
+        periodicity = spectra[..., VOICING:]
+        periodicity += (blur[:, : spectra.shape[1]] * (_NOISE_LIKE - periodicity)).astype(np.int16)
 
     tilt = rng.normal(0, 2, (len(kept), 1, 1)) * np.linspace(-0.5, 1.5, BANDS) + rng.normal(
         0, 0.7, (len(kept), 1, BANDS)
@@ -62,6 +74,20 @@ def _varied(scene: Example, rng: np.random.Generator) -> tuple[np.ndarray, np.nd
     if len(kept) > 1 and rng.random() < 0.03:
         spectra, labels = np.concatenate([spectra, _mixed(spectra, rng)]), np.pad(labels, ((0, 1), (0, 0)))
     return spectra, labels, (3 if tracks > 2 else 4) if length == frames else 1
+
+
+def _warped(spectra: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Spontaneous talk drawls and hurries as reading does not."""
+    frames = spectra.shape[1]
+    paces = np.exp(
+        rng.uniform(-0.15, 0.15) + rng.uniform(0, 0.4) * rng.standard_normal(frames // 4).clip(-2.5, 1)
+    ).repeat(8)
+    middles = np.cumsum(paces) - paces / 2
+    middles, paces = middles[middles < frames - 1], paces[middles < frames - 1]
+    before, share = np.divmod(np.maximum(middles - 0.5, 0).astype(np.float32), 1)
+    earlier, later = spectra[:, before.astype(int)], spectra[:, before.astype(int) + 1]
+    ticks = (2 * middles[:, None] + paces[:, None] * [-0.5, 0.5]).astype(int).ravel()
+    return earlier + (share[:, None] * (later - earlier)).astype(np.int16), labels[:, ticks]
 
 
 def _mixed(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -13,7 +13,6 @@ import numpy as np
 import turnscope as ts
 from training import sounds as stock
 from training.corpora import data_folder, icsi, meetings
-from training.detection_scenes import stretch
 from turnscope.synthesis import sounds
 
 SECONDS = 90
@@ -31,6 +30,30 @@ def _talks(split: str, laughing: bool) -> list[ts.Conversation]:
 
 def _event(paths: list, rng: np.random.Generator) -> np.ndarray:
     return stock.clip(paths[rng.integers(len(paths))]).samples
+
+
+def stretch(rng, talks: list[ts.Conversation], seconds: float, people: int, laughing: bool = False) -> ts.Conversation:
+    """A lively part of one meeting from time zero, most talkative first. If people are lacking, talkers are split."""
+    while True:
+        talk = talks[rng.integers(len(talks))]
+        first, last = next(iter(talk.observed.extent))
+        start = round(rng.uniform(first, max(first, last - seconds)), 2)
+        part = talk.crop(start, start + seconds)
+        layers = part.talkspurts(), part.laughter or {}
+        names = sorted(part.participants, key=lambda name: -layers[0][name].duration)
+        rows = [
+            [[(max(0, a - start), b - start) for a, b in layer.get(name, ())] for layer in layers] for name in names
+        ]
+        while len(rows) < people:
+            busy = max(rows, key=lambda row: len(row[0]))
+            rows.append([busy[0][1::2], []])
+            busy[0] = busy[0][::2]
+        speech, laughter = ({f"ch{n}": row[layer] for n, row in enumerate(rows[:people], 1)} for layer in (0, 1))
+        found = ts.Conversation(speech, laughter=laughter, observed=[(0, seconds)])
+        spoken = [spans.duration for spans in found.speech.values()]
+        laughed = sum(spans.duration for spans in found.laughter.values())
+        if sum(spoken) > 0.45 * seconds and all(spoken[:2]) and (laughed > 0.05 * seconds or not laughing):
+            return found
 
 
 def scene(split: str, kind: str, index: int, laughing: bool = False, silent: bool = False, **room) -> ts.Scene:

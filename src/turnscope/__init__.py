@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from turnscope.core.conversation import Conversation as Conversation
     from turnscope.core.errors import InputError as InputError
     from turnscope.core.spans import Spans as Spans
+    from turnscope.detecting import detect as detect
+    from turnscope.detecting import examine as examine
     from turnscope.detection.detector import Detection as Detection
     from turnscope.detection.hmm.detector import HMMDetector as HMMDetector
     from turnscope.detection.hmm.smoothing import Smoothing as Smoothing
@@ -29,8 +31,6 @@ if TYPE_CHECKING:
     from turnscope.io.objects import from_pyannote as from_pyannote
     from turnscope.io.writers import save as save
     from turnscope.live.listener import Listener as Listener
-    from turnscope.loading import detect as detect
-    from turnscope.loading import examine as examine
     from turnscope.loading import load as load
     from turnscope.loading import load_all as load_all
     from turnscope.measures.results import Stats as Stats
@@ -69,6 +69,7 @@ _MODULES = {
     "core.conversation": ["Conversation"],
     "core.errors": ["InputError"],
     "core.spans": ["Spans"],
+    "detecting": ["detect", "examine"],
     "detection.detector": ["Detection"],
     "detection.hmm.detector": ["HMMDetector"],
     "detection.hmm.smoothing": ["Smoothing"],
@@ -79,7 +80,7 @@ _MODULES = {
     "io.objects": ["from_pandas", "from_pyannote"],
     "io.writers": ["save"],
     "live.listener": ["Listener"],
-    "loading": ["detect", "examine", "load", "load_all"],
+    "loading": ["load", "load_all"],
     "measures.results": ["Stats"],
     "measures.score": ["Score"],
     "measures.scoring": ["score"],

@@ -6,6 +6,7 @@ from typing import Any
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed
+from turnscope.detecting import open_tracks
 from turnscope.detection.adapting import adapted
 from turnscope.detection.hmm.mixtures import Mixtures
 from turnscope.detection.method import Recording
@@ -14,7 +15,6 @@ from turnscope.detection.preparing import prepare
 from turnscope.detection.registry import DetectorLike, find_detector
 from turnscope.io.inputs import PathsLike
 from turnscope.io.names import as_field, likeness
-from turnscope.loading import open_tracks
 
 Example = tuple[PathsLike, Conversation] | tuple[Any, float, Conversation]
 """Audio files and their timings, or an array of tracks, its rate and its timings in track order."""

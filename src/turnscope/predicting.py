@@ -12,8 +12,8 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.results import Result, Table
 from turnscope.core.time import TICKS_PER_SECOND
+from turnscope.detecting import examine
 from turnscope.io.inputs import PathsLike
-from turnscope.loading import examine
 from turnscope.prediction.pauses import WAIT, Pauses
 from turnscope.prediction.timing import chances_at, with_shift
 

@@ -21,12 +21,12 @@ from turnscope.acoustics.whitening import Whitening
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.progress import tracked
 from turnscope.core.results import Table
+from turnscope.detecting import open_tracks
 from turnscope.detection.preparing import aligned
 from turnscope.io.inputs import PathsLike
 from turnscope.io.names import FORMULA_STARTS
 from turnscope.io.output import write_files
 from turnscope.io.tracks import Tracks
-from turnscope.loading import open_tracks
 
 if TYPE_CHECKING:
     import pandas as pd

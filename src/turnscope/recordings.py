@@ -8,13 +8,14 @@ from typing import Any
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.spans import Spans
+from turnscope.detecting import detect, open_tracks
 from turnscope.io.containers import AUDIO
 from turnscope.io.files import naming
 from turnscope.io.inputs import Inputs, find_corpus
 from turnscope.io.names import natural_order, recording_key
 from turnscope.io.readers import READERS
 from turnscope.io.timingfile import TierChoice
-from turnscope.loading import detect, load_chosen, open_tracks
+from turnscope.loading import load_chosen
 
 Pairs = list[tuple[Conversation, Conversation | None]]
 

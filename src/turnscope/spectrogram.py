@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from turnscope.acoustics import ffv
 from turnscope.acoustics.spectrum import RATE, Signal
 from turnscope.core.errors import InputError
+from turnscope.detecting import open_tracks
 from turnscope.detection.preparing import aligned
 from turnscope.io.inputs import PathsLike
 from turnscope.io.tracks import Tracks
-from turnscope.loading import open_tracks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -15,11 +15,11 @@ _FLOOR = np.float32(1e-13)
 
 @cache
 def _weights(size: int) -> Signal:
-    """Each frequency's part in the energy and in each band, with pre-emphasis by 0.97."""
+    """Each frequency's part in the energy above hum, and after pre-emphasis by 0.97 in each band."""
     hertz = np.fft.rfftfreq(size, 1 / RATE)
     emphasis = np.abs(1 - 0.97 * np.exp(2j * np.pi * hertz / RATE)) ** 2
-    parts = np.column_stack([np.ones(len(hertz)), mel_bands(hertz, _BANDS)])
-    return np.asarray(emphasis[:, None] * parts / size, np.float32)
+    parts = np.column_stack([hertz > 120, emphasis[:, None] * mel_bands(hertz, _BANDS)])
+    return np.asarray(parts / size, np.float32)
 
 
 def cepstra(windows: Signal) -> Signal:

@@ -20,10 +20,11 @@ def detect(
     **region: Any,
 ) -> None:
     """Find who speaks and laughs when in microphone tracks."""
+    from turnscope.detecting import examine_within, open_tracks
     from turnscope.detection.export import targets
     from turnscope.io.output import check_writable
+    from turnscope.io.regions import Regions
     from turnscope.io.writers import losses, writer
-    from turnscope.loading import Regions, examine_within, open_tracks
 
     tracks = open_tracks(inputs, names=names)
     check_writable([output, *(targets(tracks, export_audio).values() if export_audio else ())], tracks.paths)
@@ -48,9 +49,9 @@ def prosody(
     end: float | None,
 ) -> None:
     """Measure fundamental frequency variation and other prosody in every frame."""
+    from turnscope.detecting import open_tracks
     from turnscope.detection.preparing import aligned
     from turnscope.io.output import check_writable, write_files
-    from turnscope.loading import open_tracks
     from turnscope.prosodic import format_of, prosody_of
     from turnscope.spectrogram import spectrogram_of
 

@@ -23,8 +23,9 @@ PCM = {
 
 def predict(inputs: list[Path], model: Path | None, json: bool, **selection: Any) -> None:
     """At each pause: will the speaker change, and to whom."""
+    from turnscope.detecting import examine_within, open_tracks
     from turnscope.io.inputs import Inputs
-    from turnscope.loading import Regions, examine_within, open_tracks
+    from turnscope.io.regions import Regions
 
     own, heard = None, None
     if model:

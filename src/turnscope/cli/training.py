@@ -48,7 +48,8 @@ def _laughter(inputs: list[Path], output: Path, selection: dict[str, Any], label
 def _speaker_change(
     inputs: list[Path], output: Path, selection: dict[str, Any], json: bool = False, **choices: str
 ) -> None:
-    from turnscope.loading import Regions, examine_within, open_tracks
+    from turnscope.detecting import examine_within, open_tracks
+    from turnscope.io.regions import Regions
     from turnscope.recordings import audio_sets
 
     regions, recordings = (

@@ -19,6 +19,7 @@ _FASTEST_DRIFT = 4e-4
 _CHANCE, _CERTAIN = 4.5, 5.0  # a probe's score that counts for nothing, and the sum beyond it that makes a link
 _AIR = 0.02  # seconds that sound takes across a meeting room; smaller shifts cannot be told from distance
 _LONGEST_ECHO = 1.0
+_STANDARD_ERRORS = 6
 _MOST_PROBES, _MOST_DRIFTS = 40, 400
 
 
@@ -92,8 +93,8 @@ def _link(lags: Lags, first: int, second: int) -> _Link | None:
     # The echo of a call also comes late. It is no shift as long as no sound arrives before it is made.
     delays = offsets * np.array([1, -1])[heard]
     is_echo = delays.min() > -_AIR and (delays.sum() > 2 * _AIR or not heard.all()) and delays.max() < _LONGEST_ECHO
-    if is_echo and not drift:
-        return _Link(0, Clock())
+    if is_echo and (not drift or delays.max() > 2 * _AIR):
+        return _Link(0, Clock(drift=drift))
     return _Link(
         float(weights.sum() * heard.sum() ** 2), Clock(start=-float(offsets.mean()) / (1 + drift), drift=drift)
     )
@@ -124,5 +125,5 @@ def _lines(
     slope = float((weights * (times - middle) * (ahead - mean)).sum()) / spread
     freedom = np.count_nonzero(weights) - len(weights) - 1
     scatter = (weights * (ahead - mean - slope * (times - middle)) ** 2).sum() + (tolerance / 20) ** 2 * total.sum()
-    drift = slope if freedom > 3 and slope**2 * spread * freedom > 36 * scatter else 0.0
+    drift = slope if freedom > 3 and slope**2 * spread * freedom > _STANDARD_ERRORS**2 * scatter else 0.0
     return (mean - drift * middle)[:, 0], drift

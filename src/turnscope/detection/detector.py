@@ -14,7 +14,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.results import Result
 from turnscope.core.spans import Spans
 from turnscope.detection import bouts
-from turnscope.detection.method import Detector
+from turnscope.detection.method import Activity, Detector
 from turnscope.detection.preparing import prepare
 from turnscope.io.source import Clock
 from turnscope.io.tracks import Tracks
@@ -50,8 +50,7 @@ class Detection:
     conversation: Conversation
     findings: Findings
     tracks: Tracks = field(repr=False)
-    _theirs: Mapping[str, Spans] = field(repr=False)
-    """All sound that may be each participant's own."""
+    _activities: Mapping[str, Activity] = field(repr=False)
 
     def cut_to(self, part: Conversation) -> Detection:
         """With a cropped copy of its conversation, and only the laughs that reach into it."""
@@ -64,7 +63,7 @@ class Detection:
         """Write each participant's track, aligned and with all but their own speech and laughter faded out."""
         from turnscope.detection.export import export
 
-        return export(self.tracks, self._theirs, Path(folder))
+        return export(self.tracks, self._activities, Path(folder))
 
 
 def detect_in(tracks: Tracks, method: Detector, laughter: bool = True) -> Detection:
@@ -95,8 +94,7 @@ def detect_in(tracks: Tracks, method: Detector, laughter: bool = True) -> Detect
         laughs=None if talk.laughter is None else _laughs(talk.laughter, recording.spectra),
         notes=notes,
     )
-    theirs = {name: Spans.union([own.speech, own.laughter or Spans(), own.doubtful]) for name, own in found.items()}
-    return Detection(talk, findings, tracks, theirs)
+    return Detection(talk, findings, tracks, found)
 
 
 def _laughs(laughter: Mapping[str, Spans], spectra: Spectra) -> list[Laugh]:

@@ -12,6 +12,7 @@ from turnscope.core.errors import InputError
 from turnscope.core.progress import tracked
 from turnscope.core.spans import Spans
 from turnscope.core.time import TICKS_PER_SECOND
+from turnscope.detection.method import Activity
 from turnscope.io.audiofile import READ_FRAMES, Samples
 from turnscope.io.names import as_folder, distinct
 from turnscope.io.output import write_files
@@ -32,14 +33,16 @@ def targets(tracks: Tracks, folder: Path) -> dict[str, Path]:
     return {name: folder / (stems[name] + suffix) for name, suffix in zip(tracks.names, suffixes, strict=True)}
 
 
-def export(tracks: Tracks, theirs: Mapping[str, Spans], folder: Path) -> list[Path]:
+def export(tracks: Tracks, activities: Mapping[str, Activity], folder: Path) -> list[Path]:
     paths, sources = targets(tracks, folder), dict(zip(tracks.names, tracks.apart, strict=True))
+    vocal = {name: own.speech | (own.laughter or Spans()) for name, own in activities.items()}
     files = []
-    for name, own in theirs.items():
-        others = Spans.union(spans for other, spans in theirs.items() if other != name).pad(2 * _FADE, _RINGING)
-        free = own.pad(*_FREE_MARGIN) - others
-        kept = own.pad(*_MARGIN)
-        files.append((paths[name], partial(_write, name, sources[name], (kept | free).touching(own).bridge(2 * _FADE))))
+    for name, own in vocal.items():
+        others = Spans.union([Spans(), *(spans for other, spans in vocal.items() if other != name)])
+        likely = own | activities[name].doubtful
+        free = (likely.pad(*_FREE_MARGIN) - others.pad(2 * _FADE, _RINGING)).touching(likely.pad(*_MARGIN))
+        kept = (own.pad(*_MARGIN) | free).bridge(2 * _FADE)
+        files.append((paths[name], partial(_write, name, sources[name], kept)))
     write_files(files, tracks.paths)
     return [path for path, _ in files]
 

@@ -27,7 +27,7 @@ class Activity:
     laughter: Spans | None = None
     """None from a method that knows nothing of laughter."""
     doubtful: Spans = Spans()  # noqa: RUF009
-    """Sound that is probably not theirs, but too likely to be cut from their audio."""
+    """Sound that is probably not theirs, but is kept in exported audio while nobody else talks."""
 
 
 class Detector(ABC):

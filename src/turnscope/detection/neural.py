@@ -26,7 +26,8 @@ KIND = "detection-neural"
 _BLOCK_FRAMES = 1_600
 _TICK = STEP / 2
 # Chosen on the development scenes in `benchmarks/`. Each pair is where a span ends, and what it must reach to count.
-_VOCAL, _LAUGHING, _DOUBTFUL = (0.25, 0.7), (0.4, 0.6), (0.1, 0.3)
+_VOCAL, _LAUGHING, _DOUBTFUL = (0.3, 0.7), (0.4, 0.6), (0.1, 0.3)
+_VOCAL_ALONE = 0.2, 0.5  # without other tracks, a doubtful voice cannot be given to the wrong person
 _SHORTEST_LAUGH, _LAUGH_BRIDGE = 0.25, 0.3
 
 
@@ -43,7 +44,8 @@ class NeuralDetector(Detector):
         modelfile.write(Path(path), KIND, {}, self.network.weights)
 
     def find(self, recording: Recording) -> list[Activity]:
-        return [activity(track) for track in self.beliefs(recording.spectra, recording.calibration)]
+        alone = len(recording.kept) == 1
+        return [activity(track, alone) for track in self.beliefs(recording.spectra, recording.calibration)]
 
     def beliefs(self, spectra: Spectra, calibration: Calibration) -> Signal:
         """[tracks, 2, frames]: the probabilities of speech and of laughter."""
@@ -58,15 +60,16 @@ class NeuralDetector(Detector):
         return found
 
 
-def activity(beliefs: Signal) -> Activity:
+def activity(beliefs: Signal, alone: bool = False) -> Activity:
     """From one track's beliefs. Edges fall between frames, to 10 ms."""
     speech, laughter = centred_mean(beliefs.repeat(2, axis=1), 3)
-    vocal = _spans(speech + laughter, *_VOCAL)
+    edge, peak = _VOCAL_ALONE if alone else _VOCAL
+    vocal = _spans(speech + laughter, edge, peak)
     steady = centred_mean(np.array([laughter, speech + laughter]), 15)
     laughs = (_spans(steady[0] / np.maximum(steady[1], 0.5), *_LAUGHING) & vocal).bridge(_LAUGH_BRIDGE)
     laughs = laughs.select(laughs.lengths >= _SHORTEST_LAUGH)
     # What is left beside a laugh is speech only if it sounds so by itself.
-    spoken = (vocal.bridge(BRIDGE) - laughs).touching(Spans.from_frames(speech > _VOCAL[1], _TICK))
+    spoken = (vocal.bridge(BRIDGE) - laughs).touching(Spans.from_frames(speech > peak, _TICK))
     return Activity(spoken, laughs, _spans(speech + laughter, *_DOUBTFUL))
 
 

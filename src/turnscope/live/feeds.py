@@ -16,7 +16,7 @@ from turnscope.prediction.pauses import WAIT
 
 _FRAME = ticks(STEP)
 # Chosen on the development scenes in `benchmarks/`.
-_SURE, _STARTS, _STOPS = 0.93, 0.55, 0.35
+_SURE, _STARTS, _STOPS, _QUIET = 0.93, 0.55, 0.35, 0.35
 _RECENT = 3 * RATE
 
 
@@ -100,7 +100,7 @@ class AudioFeed:
         for who, row in enumerate(beliefs.tolist()):
             free = max(0, self._edges[who] - oldest)  # what has been reported stays as it is
             if who in self._turns.speaking:
-                if not free and row[0] < _STOPS:
+                if not free and row[0] < _STOPS and sum(row) < _QUIET * DELAYS:
                     self._edges[who] = oldest + DELAYS - 1
                     yield self._turns.stop(who, oldest * _FRAME, self._now)
             elif free < DELAYS and (max(row[free:]) > _SURE or (not free and row[0] > _STARTS)):

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from turnscope.acoustics.spectrum import COLUMNS, HOP, WINDOW, Signal, Spectra, measure_windows
+from turnscope.acoustics.spectrum import COLUMNS, HOP, LEVEL, UNIT, WINDOW, Signal, Spectra, measure_windows
 from turnscope.detection.calibration import SECOND, Calibration, calibrate
 from turnscope.detection.inputs import TAIL_FRAMES, network_inputs
 from turnscope.engines.network import Network
@@ -18,6 +18,7 @@ DELAYS = 11
 """At each frame the network says whether there was speech in it, and in each of the ten before it."""
 MEMORY = 120 * SECOND
 """Frames that calibration looks back on."""
+_SURPRISE = 6.0  # dB
 
 
 @cache
@@ -38,7 +39,7 @@ class Hearing:
         self._samples = np.zeros((tracks, HOP + HOP // 2), np.float32)
         self._spectra, self._held = np.zeros((tracks, MEMORY + 10 * SECOND, COLUMNS), np.int16), 0
         self._calibration: Calibration | None = None
-        self._due = 0
+        self._calibrated = 0
         self.frames = 0
 
     @property
@@ -57,10 +58,16 @@ class Hearing:
         self._held += CHUNK
         self.frames += CHUNK
 
-        if self._calibration is None or self.frames >= self._due:
+        if self._calibration is None or self._is_stale(self._calibration):
             self._calibration = calibration_after(self._spectra[:, max(0, self._held - MEMORY) : self._held])
-            self._due = self.frames + min(self.frames // 12, 2 * SECOND)  # often at first, when there is most to learn
+            self._calibrated = self.frames
         recent = self._spectra[:, max(0, self._held - CHUNK - TAIL_FRAMES) : self._held]
         inputs = network_inputs(recent, self._calibration, 0, recent.shape[1])[:, -CHUNK:]
         outputs, self._memory = self._network.run(np.ascontiguousarray(inputs), self._memory)
         return sigmoid(outputs)
+
+    def _is_stale(self, calibration: Calibration) -> bool:
+        """Often at first, when there is most to learn, and soon after a track is far louder than it has been."""
+        age, levels = self.frames - self._calibrated, self._spectra[:, self._held - CHUNK : self._held, LEVEL] * UNIT
+        surprised = age >= SECOND // 3 and (levels.mean(axis=1) > calibration.peak + _SURPRISE).any()
+        return bool(surprised) or age >= min(self.frames // 12, 2 * SECOND)

@@ -42,7 +42,7 @@ class HMMDetector(Detector):
     minimum: tuple[float, ...] = (0.2, 0.2)
     """The shortest silence and talkspurt in seconds. A third adds laughter; with a fourth, voiced and unvoiced."""
     microphone_states: int | str = 2
-    own_weight: float = 0.7
+    own_weight: float = 0.5
     """The share of the recording's own model of all tracks' energies (section 11.9.3)."""
     labels: str = "xmin"
     """The rule for the first guess that the own model is fitted to: `xmin` or `xave`."""

@@ -8,8 +8,9 @@ import numpy as np
 
 from turnscope.acoustics import cepstra, correlation
 from turnscope.acoustics.framing import framed
-from turnscope.acoustics.spectrum import RATE, Signal
+from turnscope.acoustics.spectrum import LEVEL, RATE, Signal
 from turnscope.core.progress import tracked
+from turnscope.detection.calibration import Calibration
 from turnscope.detection.hmm.labels import distance_ratios
 from turnscope.detection.method import Recording
 
@@ -39,9 +40,7 @@ class Features:
 def features(recording: Recording, step: float) -> Features:
     """Frames are twice as long as their step. The thesis assumes equal gains; here they are first made equal."""
     calibration, frames = recording.calibration, ceil(recording.tracks.seconds / step)
-    # A track that is far nearer its noise than the others is one whose wearer does not speak.
-    gains = calibration.peak + np.maximum(calibration.clearance.max() - calibration.clearance - 8, 0)
-    scale = 10 ** (-gains[:, None] / 20)
+    scale = 10 ** (-_gains(calibration)[:, None] / 20)
 
     def measured(rate: int, size: int, function: Callable[[Signal], Signal]) -> list[Signal]:
         blocks = tracked("Measuring", recording.tracks.blocks(rate, 8 * rate), recording.tracks.seconds / 8)
@@ -55,6 +54,17 @@ def features(recording: Recording, step: float) -> Features:
     maxima = np.concatenate(measured(correlation.LOW_RATE, correlation.WINDOW, correlation.correlation_peaks))
     ratios = distance_ratios(maxima[np.minimum(np.arange(static.shape[1]), len(maxima) - 1)])
     return Features(np.concatenate([cepstra.with_differences(static), _nled(static[..., 0]), ratios], axis=2))
+
+
+def _gains(calibration: Calibration) -> Signal:
+    """The level that a wearer's voice has, or would have, on each track.
+
+    Leakage is about the same both ways, so its asymmetry is the difference of gains. For a wearer who never speaks
+    that comes out too low by half of what their track lacks in separation from the others.
+    """
+    leak, separation = calibration.leak[..., LEVEL], calibration.separation.max(axis=1)
+    offsets = ((leak - leak.T) / 2).mean(axis=0) + (separation.max() - separation) / 2
+    return np.asarray(offsets + (calibration.peak - offsets).max())
 
 
 def _nled(energy: Signal) -> Signal:
