@@ -34,7 +34,7 @@ def simulated(split: str, detectors: tuple[str, ...] = DETECTORS) -> None:
     items = [item for _, item in scenes(split, 8, laughing=True)]
     for name in detectors:
         laughs, speech, (detected, misplaced, shared, shared_found) = [], [], np.zeros(4)
-        for item in items:
+        for item in (item for item in items if name == "neural" or len(item.tracks) <= 4):
             truth, found = item.reference, ts.detect(item.tracks, RATE, detector=name)
             laughs.append(laughter_error(truth, found))
             speech.append(detection_error(truth, found))

@@ -150,7 +150,9 @@ def main(split: str = "test", count: int = 6) -> None:
         item, rng = scene(split, kind, index), np.random.default_rng(number)
         with TemporaryDirectory() as scratch:
             clean = examined(Mess(dict(zip(item.reference.participants, item.tracks, strict=True))), Path(scratch))
-            exports[kind] += exported(item, clean, Path(scratch))
+            exports[kind, "with coughs, keys and page turns"] += exported(item, clean, Path(scratch))
+            plain = scene(split, kind, index, disturbances=0)
+            exports[kind, "bleed alone"] += exported(plain, ts.examine(plain.tracks, RATE), Path(scratch))
             for case in CASES:
                 case(mess := Mess(dict(zip(item.reference.participants, item.tracks.copy(), strict=True))), rng)
                 found, name = examined(mess, Path(scratch)), case.__name__.replace("_", " ")
@@ -177,8 +179,8 @@ def main(split: str = "test", count: int = 6) -> None:
     for name, values in (("start, ms", np.array(offsets) * 1e3), ("drift, ppm", np.array(drifts) * 1e6)):
         print(f"Error of {name}: median, 90th percentile and greatest", np.percentile(values, [50, 90, 100]).round(1))
     print("\n| exported | speech kept, % | bleed falls by, dB |\n|---|---|---|")
-    for kind, (spoken, kept, before, after) in exports.items():
-        print(f"| {kind} | {100 * kept / spoken:.1f} | {10 * np.log10(before / (after + 1e-12)):.1f} |")
+    for kind, (spoken, kept, before, after) in sorted(exports.items()):
+        print(f"| {', '.join(kind)} | {100 * kept / spoken:.1f} | {10 * np.log10(before / (after + 1e-12)):.1f} |")
 
 
 if __name__ == "__main__":

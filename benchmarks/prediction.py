@@ -8,8 +8,8 @@ import turnscope as ts
 from training.corpora import data_folder, icsi, meetings
 from turnscope.cli.display import print_table
 from turnscope.prediction.fitting import auc
-from turnscope.prediction.pauses import WAIT, Pauses
-from turnscope.prediction.timing import chances_at
+from turnscope.prediction.pauses import Pauses
+from turnscope.prediction.replay import replay
 
 DELAYS = np.arange(2, 21) / 10
 
@@ -23,13 +23,12 @@ def before_last(pauses: Pauses, talk: ts.Conversation) -> np.ndarray:
     return ends.argmax(axis=0)
 
 
-def outcomes(talk: ts.Conversation, network=None) -> np.ndarray:
+def outcomes(talk: ts.Conversation) -> np.ndarray:
     """Rows of: shift, length, the likeliest other is next, the speaker before last is, the likeliest of all is, and
     the chance of a shift at each delay."""
     pauses = Pauses.of(talk)
     rows = np.arange(len(pauses.times))
-    instants = pauses.times[:, None] + WAIT + 100_000 * np.arange(len(DELAYS))
-    chances = chances_at(talk, instants.ravel(), network).reshape(*instants.shape, len(talk.participants))
+    chances = replay(talk, pauses, len(DELAYS))
     others = chances[:, 0].copy()
     others[rows, pauses.speakers] = -1
     guesses = np.array([others.argmax(axis=1), before_last(pauses, talk), chances[:, 0].argmax(axis=1)])
@@ -37,8 +36,8 @@ def outcomes(talk: ts.Conversation, network=None) -> np.ndarray:
     return np.column_stack(columns)[pauses.known]
 
 
-def summary(name: str, talks: list[ts.Conversation], network=None) -> np.ndarray:
-    parts = [outcomes(talk, network) for talk in talks]
+def summary(name: str, talks: list[ts.Conversation]) -> np.ndarray:
+    parts = [outcomes(talk) for talk in talks]
     rows, rng = np.vstack(parts), np.random.default_rng(0)
     shifts, p_shift = rows[:, 0] > 0, rows[:, 5]
     resampled = (np.vstack([parts[i] for i in rng.integers(len(parts), size=len(parts))]) for _ in range(200))

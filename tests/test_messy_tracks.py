@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
-from helpers import RATE, render, taking_turns
+from helpers import RATE, render, taking_turns, voice
 
 import turnscope as ts
 from turnscope.measures.detection_error import detection_error
@@ -55,6 +55,13 @@ def test_a_call_is_never_shifted(here, echoes):
     found = ts.examine(written(tracks))
     assert not any(found.findings.clocks.values())
     assert detection_error(talk, found.conversation).rate < 0.06
+
+
+def test_one_sound_on_both_sides_of_a_call_shifts_nothing():
+    tracks = render(taking_turns(2, 60), bleed=200)
+    for track, at in zip(tracks, (11, 42), strict=True):
+        track[at * RATE :][: 4 * RATE] = 0.05 * voice(3)[: 4 * RATE]
+    assert not any(ts.examine(tracks, RATE).findings.clocks.values())
 
 
 @pytest.mark.parametrize("place", [0, 3])

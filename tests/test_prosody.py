@@ -49,8 +49,8 @@ def test_the_windows_and_filters_are_the_published_ones():
 @pytest.mark.parametrize("rate", [8_000, RATE, 44_100])
 @pytest.mark.parametrize("slope", [-4, -1, 0, 2, 4])
 def test_the_slope_of_a_glide_is_recovered(slope, rate):
-    found = ts.prosody(glide(200, slope, rate), rate)
-    assert np.median(found.f0_slope[0, 5:-5]) == pytest.approx(slope, abs=0.1, rel=0.1)
+    found = ts.prosody([glide(200, slope, rate), glide(100, slope, rate)], rate)
+    assert np.median(found.f0_slope[:, 5:-5], axis=1) == pytest.approx(slope, abs=0.1, rel=0.1)
     assert np.sign((found.ffv[0, 5:-5, 4] - found.ffv[0, 5:-5, 2]).mean().round(1)) == np.sign(slope)
 
 

@@ -1,6 +1,5 @@
-"""Trains the detection network: python -m training.detection [steps]"""
+"""Trains the detection network: python -m training.detection"""
 
-import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
@@ -16,7 +15,9 @@ from turnscope.detection.learning import Piece, learn
 from turnscope.detection.neural import NeuralDetector
 from turnscope.engines.network import Network
 
-SCENES, STEPS, WIDTH, BLOCKS, RATE = 2_350, 25_000, 64, 8, 0.003
+SCENES, WIDTH, BLOCKS = 2_350, 64, 8
+STAGES = ((6_000, 0.003), (14_000, 0.0022), (8_000, 0.0015), (2_400, 0.0008))
+"""Steps and learning rates."""
 PIECE = 250
 _NOISE_LIKE = (np.array([32, 48, 30, 42]) / UNIT).astype(np.int16)
 
@@ -63,6 +64,8 @@ def _varied(scene: Example, rng: np.random.Generator) -> tuple[np.ndarray, np.nd
         periodicity = spectra[..., VOICING:]
         periodicity += (blur[:, : spectra.shape[1]] * (_NOISE_LIKE - periodicity)).astype(np.int16)
 
+    if rng.random() < 0.3:
+        _suppress_noise(spectra, rng)
     tilt = rng.normal(0, 2, (len(kept), 1, 1)) * np.linspace(-0.5, 1.5, BANDS) + rng.normal(
         0, 0.7, (len(kept), 1, BANDS)
     )
@@ -90,6 +93,18 @@ def _warped(spectra: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -
     return earlier + (share[:, None] * (later - earlier)).astype(np.int16), labels[:, ticks]
 
 
+def _suppress_noise(spectra: np.ndarray, rng: np.random.Generator) -> None:
+    """As calling software does: what is weak is pushed far down, within words too, and perhaps all above 3.6 kHz."""
+    levels = spectra[..., LEVELS] * np.float32(UNIT)
+    peaks = np.percentile(levels, 99, axis=1, keepdims=True).astype(np.float32)
+    weak = np.maximum(peaks - rng.uniform(12, 38) - levels, 0)
+    by_band = np.float32(rng.random())
+    levels -= rng.uniform(0.5, 3) * (by_band * weak + (1 - by_band) * weak[..., LEVEL:])
+    if rng.random() < 0.4:
+        levels[..., 23:BANDS] -= np.minimum(12 * np.arange(1, BANDS - 22) ** 2, 70)
+    spectra[..., LEVELS] = np.maximum(levels, np.maximum(peaks[..., LEVEL:] - rng.uniform(55, 140), SILENCE)) / UNIT
+
+
 def _mixed(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A compressed mix of all tracks, which is nobody's."""
     mix = spectra[spectra[..., LEVEL].argmax(axis=0), np.arange(spectra.shape[1])]
@@ -104,11 +119,13 @@ def examples() -> list[Example]:
         return list(pool.map(example, range(SCENES), chunksize=50))
 
 
-def main(steps: int = STEPS) -> None:
+def main() -> None:
     rng = np.random.default_rng(0)
-    network = Network.random(INPUTS, WIDTH, BLOCKS, 3, rng, two_way=True)
-    ship("detector", NeuralDetector(learn(network, pieces(examples(), rng), steps, RATE)).save)
+    stream, network = pieces(examples(), rng), Network.random(INPUTS, WIDTH, BLOCKS, 3, rng, two_way=True)
+    for steps, rate in STAGES:
+        network = learn(network, stream, steps, rate)
+    ship("detector", NeuralDetector(network).save)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -1,6 +1,5 @@
-"""Trains the causal detection network, on the offline one's scenes: python -m training.live_detection [steps]"""
+"""Trains the causal detection network, on the offline one's scenes: python -m training.live_detection"""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +16,8 @@ from turnscope.io import modelfile
 from turnscope.live.hearing import DELAYS, calibration_after
 from turnscope.turntaking.numerics import sigmoid
 
-STEPS, WIDTH, BLOCKS, RATE = 7_000, 64, 7, 0.003
+WIDTH, BLOCKS = 64, 7
+STAGES = ((7_000, 0.003), (9_000, 0.0018), (2_400, 0.0008))
 PIECE = 250
 WEIGHTS = np.r_[np.full(DELAYS - 1, 0.1), 1].astype(np.float32)
 """The last word on a frame matters most."""
@@ -42,11 +42,13 @@ def cut(spectra: np.ndarray, labels: np.ndarray, count: int, rng: np.random.Gene
         )
 
 
-def main(steps: int = STEPS) -> None:
+def main() -> None:
     rng = np.random.default_rng(0)
-    network = learn(Network.random(INPUTS, WIDTH, BLOCKS, DELAYS, rng), pieces(examples(), rng, cut), steps, RATE)
+    stream, network = pieces(examples(), rng, cut), Network.random(INPUTS, WIDTH, BLOCKS, DELAYS, rng)
+    for steps, rate in STAGES:
+        network = learn(network, stream, steps, rate)
     ship("live-detector", partial(modelfile.write, kind="live-detector", settings={}, arrays=network.weights))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

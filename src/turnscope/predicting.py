@@ -14,8 +14,9 @@ from turnscope.core.results import Result, Table
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.detecting import examine
 from turnscope.io.inputs import PathsLike
-from turnscope.prediction.pauses import WAIT, Pauses
-from turnscope.prediction.timing import chances_at, with_shift
+from turnscope.prediction.pauses import Pauses
+from turnscope.prediction.replay import replay
+from turnscope.prediction.timing import with_shift
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,7 +61,7 @@ def predict(
     """
     talk = recording if isinstance(recording, Conversation) else recording.conversation
     pauses, names = Pauses.of(talk), talk.participants
-    chances = chances_at(talk, pauses.times + WAIT)
+    chances = replay(talk, pauses)[:, 0]
     if model is not None:
         from turnscope.prediction.speaker_change import SpeakerChange
 
@@ -112,9 +113,7 @@ def train_speaker_change(
     for number, recording in enumerate(recordings):
         found = recording if isinstance(recording, Detection) else examine(recording, detector=detector)
         pauses = Pauses.of(found.conversation)
-        by_timing = (
-            1 - chances_at(found.conversation, pauses.times + WAIT)[np.arange(len(pauses.times)), pauses.speakers]
-        )
+        by_timing = 1 - replay(found.conversation, pauses)[np.arange(len(pauses.times)), 0, pauses.speakers]
         columns = (
             _endings(found, pauses),
             by_timing.astype(np.float64),

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from math import ceil
 from os import PathLike
 from pathlib import Path
@@ -31,9 +30,7 @@ from turnscope.io.tracks import Tracks
 if TYPE_CHECKING:
     import pandas as pd
 
-_BLOCK_FRAMES = 124
-_STEADYING = np.array([1, 2, 3, 2, 1], np.float32) / 9
-_AROUND = len(_STEADYING) // 2
+_BLOCK_FRAMES = 128
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,29 +114,17 @@ def prosody_of(tracks: Tracks, features: str) -> Prosody:
     columns = (*ffv.FILTERS, *instantaneous.NAMES * (features == "all"))
     count, done = ceil(tracks.seconds / ffv.STEP), 0
     values = np.zeros((len(tracks.names), count, len(columns) + 1), np.float32)
-    for windows in _frames(tracks, around=_AROUND):
-        fresh = values[:, done : done + windows.shape[1] - 2 * _AROUND]
-        if not fresh.size:
-            continue
+    blocks = tracked("Measuring", tracks.blocks(RATE, _BLOCK_FRAMES * ffv.HOP), count / _BLOCK_FRAMES)
+    for windows in framed(blocks, 2 * ffv.SIZE, ffv.HOP, repeat=1):
+        fresh, even = values[:, done : done + windows.shape[1] - 1], done % 2
         done += fresh.shape[1]
-        for found, frames in zip(fresh, windows[:, : fresh.shape[1] + 2 * _AROUND], strict=True):
-            spectrum = ffv.spectrum(ffv.emphasised(frames))
-            # One frame's peak is noisy, so the slope is read from its neighbours too.
-            steady = (
-                np.lib.stride_tricks.sliding_window_view(spectrum[:, ffv.CENTRAL], len(_STEADYING), axis=0) @ _STEADYING
-            )
-            found[:, : len(ffv.FILTERS)], found[:, -1] = spectrum[_AROUND:-_AROUND] @ ffv.FILTERBANK, ffv.slopes(steady)
+        for found, long in zip(fresh, windows[:, : fresh.shape[1] + 1], strict=True):
+            frames = long[:, ffv.CENTRE - 1 : -ffv.CENTRE]
+            found[:, : len(ffv.FILTERS)] = ffv.spectrum(ffv.emphasised(frames[1:])) @ ffv.FILTERBANK
+            found[even::2, -1] = ffv.slopes(long[1 + even :: 2])
             if features == "all":
-                found[:, len(ffv.FILTERS) : -1] = instantaneous.instantaneous(frames[_AROUND - 1 : -_AROUND, 1:])
+                found[:, len(ffv.FILTERS) : -1] = instantaneous.instantaneous(frames[:, 1:])
     times = (np.arange(count) + 0.5) * ffv.STEP
+    for slopes in values[..., -1]:  # their windows are twice as long, so every other one is enough
+        slopes[:] = np.interp(times, times[::2], slopes[::2])
     return Prosody(tracks.names, times, values[..., :-1], columns, values[..., -1], tracks.paths)
-
-
-def _frames(tracks: Tracks, around: int) -> Iterator[Signal]:
-    """Batches of [tracks, frames, SIZE + 1] samples, with `around` more frames at either end of each."""
-    blocks = tracked(
-        "Measuring", tracks.blocks(RATE, _BLOCK_FRAMES * ffv.HOP), tracks.seconds / ffv.STEP / _BLOCK_FRAMES
-    )
-    silence = np.zeros((len(tracks.names), around * ffv.HOP), np.float32)
-    for number, windows in enumerate(framed(chain(blocks, [silence]), ffv.SIZE + 2, ffv.HOP, 2 * around)):
-        yield windows[:, 0 if number else around :, :-1]

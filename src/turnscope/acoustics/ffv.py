@@ -25,10 +25,9 @@ MARGIN, OVERHANG = (SIZE - HOP) // 2 + 1, SIZE - HOP + 1
 FILTERS = ("octave_down", "falling_fast", "falling", "flat", "rising", "rising_fast", "octave_up")
 POINTS = (*range(117, 140), *range(245, 268), *range(373, 396))
 """Those under a filter."""
-CENTRAL = slice(23, 46)
-"""The part of `POINTS` around no change."""
 
 _OUTER, _INNER, _APART = 144, 176, 224  # samples: each window's two edges, and between their peaks
+_SLOPE_POINTS = tuple(range(CENTRE - 17, CENTRE + 18))
 _BINS = CENTRE + 1
 _UNMIRRORED = np.sqrt(np.r_[0.5, np.ones(_BINS - 2), 0.5]).astype(np.float32)  # the other bins have negative twins
 _LANES = 64  # frames side by side in the inner loop
@@ -126,9 +125,14 @@ def _similarities(
                 found[first + lane, point] = sums[2, lane] / norm if norm > 0 else 0
 
 
-def slopes(central: NDArray[np.floating]) -> Signal:
-    """In octaves per second: where each row of consecutive points around `CENTRE` peaks, between points too."""
+def slopes(frames: Signal) -> Signal:
+    """In octaves per second: where the FFV spectrum of [frames, 2 * SIZE] samples peaks, between points too.
+
+    The standard windows cannot resolve a low voice's harmonics, and pre-emphasis favours the high ones, which are
+    the most smeared. So this takes frames twice as long, at half the rate, as they are.
+    """
+    central = spectrum(frames[:, ::2] + frames[:, 1::2], _SLOPE_POINTS)
     peak = central[:, 1:-1].argmax(axis=1) + 1
     before, at, after = (central[np.arange(len(peak)), peak + shift] for shift in (-1, 0, 1))
     between = np.clip((after - before) / np.maximum(4 * at - 2 * before - 2 * after, 1e-9), -1, 1)
-    return np.asarray(np.where(at > 0, peak + between - central.shape[1] // 2, 0) * OCTAVES_PER_SECOND, np.float32)
+    return np.asarray(np.where(at > 0, peak + between - central.shape[1] // 2, 0) * OCTAVES_PER_SECOND / 2, np.float32)

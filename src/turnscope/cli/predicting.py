@@ -1,5 +1,6 @@
 """The commands that predict the next speaker, over a recording or on a stream."""
 
+import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -57,6 +58,8 @@ def live(rate: int, channels: int, format: str, names: list[str] | None, **optio
     for block in _blocks(rate, channels, format):
         display.print_json(listener.push(block))
     display.print_json(listener.finish())
+    del listener
+    gc.collect()  # the program skips its last collection, and soxr complains of a resampler that is never freed
 
 
 def _blocks(rate: int, channels: int, format: str) -> Iterator[Any]:

@@ -19,7 +19,7 @@ from turnscope.detection.neural import NeuralDetector
 
 _PIECE = 250
 _FEWEST_LAUGHS = 3
-_STEPS, _PASSES, _RATE = (40, 600), 8, 5e-4
+_STEPS, _PASSES, _RATE = (60, 600), 8, 6e-4
 
 
 @dataclass(frozen=True, eq=False)

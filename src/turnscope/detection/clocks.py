@@ -86,8 +86,11 @@ def _link(lags: Lags, first: int, second: int) -> _Link | None:
     heard = weights.sum(axis=1) > _CERTAIN
     if heard.all() and not -_AIR < -np.diff(_lines(times, ahead, weights, lags.tolerance)[0])[0] < 2 * _LONGEST_ECHO:
         heard[weights.sum(axis=1).argmin()] = False
-    # One jingle or one clip that is played twice makes no link.
-    if np.count_nonzero(weights[heard]) < max(min(3, best.shape[1]), best.shape[1] / 8):
+    # One ringtone or one clip that is played on both sides makes no link.
+    moments = times[heard][weights[heard] > 0]
+    if len(moments) < max(min(3, best.shape[1]), best.shape[1] / 8) or np.ptp(moments) < min(
+        20, np.ptp(lags.times) / 2
+    ):
         return None
     offsets, drift = _lines(times[heard], ahead[heard], weights[heard], lags.tolerance)
     # The echo of a call also comes late. It is no shift as long as no sound arrives before it is made.

@@ -1,7 +1,8 @@
 """Teaching the detection network from labelled tracks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,20 +35,14 @@ class Piece:
 
 def probabilities(outputs: Signal) -> Signal:
     """Of silence, speech and laughter."""
-    odds = np.exp(np.clip(outputs, -40, 40))
+    top = reduce(np.maximum, np.split(outputs, 3, axis=-1))  # many times faster than a maximum along so short an axis
+    odds = np.exp(np.maximum(outputs - top, -40))
     return np.asarray(odds / (odds @ np.ones((3, 1), np.float32)))
 
 
-def learn(
-    network: Network,
-    pieces: Iterator[Piece],
-    steps: int,
-    rate: float,
-    after_step: Callable[[Network], None] = lambda network: None,
-) -> Network:
+def learn(network: Network, pieces: Iterator[Piece], steps: int, rate: float) -> Network:
 
     def gradients(current: Network) -> Weights:
-        after_step(current)
         total: Weights = {}
         frames = 0
         while frames < _FRAMES_PER_STEP:

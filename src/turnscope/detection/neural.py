@@ -26,7 +26,7 @@ KIND = "detection-neural"
 _BLOCK_FRAMES = 1_600
 _TICK = STEP / 2
 # Chosen on the development scenes in `benchmarks/`. Each pair is where a span ends, and what it must reach to count.
-_VOCAL, _LAUGHING, _DOUBTFUL = (0.3, 0.7), (0.4, 0.6), (0.1, 0.3)
+_VOCAL, _LAUGHING, _DOUBTFUL = (0.35, 0.7), (0.4, 0.95), (0.1, 0.3)
 _VOCAL_ALONE = 0.2, 0.5  # without other tracks, a doubtful voice cannot be given to the wrong person
 _SHORTEST_LAUGH, _LAUGH_BRIDGE = 0.25, 0.3
 

@@ -22,8 +22,8 @@ _HMMS: dict[str, dict[str, Any]] = {
     "unsupervised": {"own_weight": 1.0},
     "independent-3": {**_APART, "minimum": (0.3, 0.2, 0.4)},
     "independent-4": {**_APART, "minimum": (0.3, 0.2, 0.4, 0.4)},
-    "joint-3": {"joint": (2, 2), "own_weight": 0.0, "minimum": (0.2, 0.2, 0.4)},
-    "joint-4": {"joint": (2, 2), "own_weight": 0.0, "minimum": (0.2, 0.2, 0.3, 0.3)},
+    "joint-3": {"joint": (2, 2), "own_weight": 0.0, "minimum": (0.2, 0.2, 0.3)},
+    "joint-4": {"joint": (2, 2), "own_weight": 0.0, "minimum": (0.2, 0.2, 0.2, 0.2)},
 }
 NAMES = ("neural", *_HMMS)
 

@@ -77,7 +77,7 @@ class Source:
         """[size, tracks] blocks at `rate`, the last one filled up with zeros."""
         pieces = map(_added_up, self.pieces()) if self.mixed else self.pieces()
         block, filled = np.zeros((size, self.tracks), dtype=np.float32), 0
-        for piece in self.on_clock(pieces, self.tracks, rate, "LQ"):
+        for piece in self.on_clock(pieces, self.tracks, rate, "HQ"):
             while len(piece):
                 taken = min(len(piece), size - filled)
                 block[filled : filled + taken] = piece[:taken]

@@ -16,7 +16,7 @@ from turnscope.prediction.pauses import WAIT
 
 _FRAME = ticks(STEP)
 # Chosen on the development scenes in `benchmarks/`.
-_SURE, _STARTS, _STOPS, _QUIET = 0.93, 0.55, 0.35, 0.35
+_SURE, _STARTS, _STOPS, _QUIET = 0.93, 0.5, 0.5, 0.25
 _RECENT = 3 * RATE
 
 
@@ -53,7 +53,7 @@ class AudioFeed:
 
     def __init__(self, turns: Turns, tracks: int, rate: float) -> None:
         self._turns, self._hearing = turns, Hearing(tracks)
-        self._resampler = None if rate == RATE else soxr.ResampleStream(rate, RATE, tracks, quality="LQ")
+        self._resampler = None if rate == RATE else soxr.ResampleStream(rate, RATE, tracks, quality="HQ")
         self._step = ceil(rate * STEP)  # the resampler too gets the same pieces however the audio arrives
         self._raw = self._waiting = np.zeros((tracks, 0), np.float32)
         self._recent, self._heard = np.zeros((tracks, _RECENT), np.float32), 0

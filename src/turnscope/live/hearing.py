@@ -58,13 +58,16 @@ class Hearing:
         self._held += CHUNK
         self.frames += CHUNK
 
+        judged = CHUNK
         if self._calibration is None or self._is_stale(self._calibration):
             self._calibration = calibration_after(self._spectra[:, max(0, self._held - MEMORY) : self._held])
-            self._calibrated = self.frames
-        recent = self._spectra[:, max(0, self._held - CHUNK - TAIL_FRAMES) : self._held]
-        inputs = network_inputs(recent, self._calibration, 0, recent.shape[1])[:, -CHUNK:]
+            # The network would take a jump in its inputs for a sound, so it hears all that it remembers again.
+            self._calibrated, self._memory = self.frames, self._network.start(len(samples))
+            judged += self._network.reach
+        recent = self._spectra[:, max(0, self._held - judged - TAIL_FRAMES) : self._held]
+        inputs = network_inputs(recent, self._calibration, 0, recent.shape[1])[:, -judged:]
         outputs, self._memory = self._network.run(np.ascontiguousarray(inputs), self._memory)
-        return sigmoid(outputs)
+        return sigmoid(outputs[:, -CHUNK:])
 
     def _is_stale(self, calibration: Calibration) -> bool:
         """Often at first, when there is most to learn, and soon after a track is far louder than it has been."""

@@ -10,6 +10,7 @@ import numpy as np
 from turnscope.core.time import TICKS_PER_SECOND, ticks
 from turnscope.engines.network import Floats
 from turnscope.live.events import Event
+from turnscope.prediction.correction import Correction
 from turnscope.prediction.pauses import WAIT
 from turnscope.prediction.timing import STEP, Follower
 
@@ -17,7 +18,7 @@ Adjustment = Callable[[Floats, int, int], Floats]
 """Revises everyone's chances, given the speaker and the time at which they stopped."""
 
 _FRAME = ticks(STEP)
-_BACKLOG = 10 * _FRAME
+_BACKLOG = 40 * _FRAME
 """Frames wait until a prediction is due or they are this far behind, and one run of the network takes them all."""
 
 
@@ -45,9 +46,14 @@ class Turns:
         """Who is, and since when."""
         self._spoken: list[tuple[int, int, int]] = []
         self._pause: _Pause | None = None
+        self._correction = Correction(len(names))
+        self._predicted: tuple[Floats, int] | None = None
+        self._first_starts: dict[int, int] = {}
+        """Each one's first start since the last prediction."""
 
     def start(self, who: int, time: int, now: int) -> Event:
         self.speaking[who], self._pause = time, None
+        self._first_starts.setdefault(who, time)
         return self._event("speech_started", who, time, now)
 
     def stop(self, who: int, time: int, now: int) -> Event:
@@ -65,7 +71,11 @@ class Turns:
                 self._follow(now - 3 * WAIT)
             return
         self._follow(now if pause.reported else pause.due)
-        chances = self._adjust(self._chances, pause.speaker, pause.time) if self._adjust else self._chances
+        if not pause.reported:
+            self._learn()
+            self._predicted, self._first_starts = (self._chances, pause.speaker), {}
+        chances = self._correction(self._chances[None], pause.speaker)[0]
+        chances = self._adjust(chances, pause.speaker, pause.time) if self._adjust else chances
         p_shift = 1 - float(chances[pause.speaker])
         if not pause.reported:
             yield self._event("pause", pause.speaker, pause.time, now, p_shift)
@@ -76,6 +86,12 @@ class Turns:
             if len(chances) > 1:
                 likeliest = int(np.where(np.arange(len(chances)) == pause.speaker, -1, chances).argmax())
                 yield self._event("next_speaker", likeliest, pause.time, now, float(chances[likeliest]))
+
+    def _learn(self) -> None:
+        """From how the last pause turned out, if one person was next."""
+        first = [who for who, time in self._first_starts.items() if time == min(self._first_starts.values())]
+        if self._predicted and len(first) == 1:
+            self._correction.learn(*self._predicted, shift=first[0] != self._predicted[1])
 
     def _follow(self, until: int) -> None:
         """Give the network the frames that are over by then. A frame is speech if more than half of it is."""

@@ -84,8 +84,15 @@ def _accuracy(method: str, scores: Floats, shifts: Flags, groups: NDArray[np.int
     right, counts = np.bincount(groups, (scores > 0) == shifts), np.bincount(groups)
     draws = np.random.default_rng(0).integers(len(counts), size=(2_000, len(counts)))
     low, high = np.percentile(right[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5]).round(4).tolist()
-    area = None if method == "majority" else round(auc(scores, shifts), 4)
+    area = None if method == "majority" else _mean_auc(scores, shifts, groups % _FOLDS)
     return Accuracy(method, round(float(right.sum() / counts.sum()), 4), (low, high), area)
+
+
+def _mean_auc(scores: Floats, shifts: Flags, folds: NDArray[np.intp]) -> float | None:
+    """Within each fold, since each has its own model and so its own scale."""
+    parts = [held for fold in range(_FOLDS) if len(np.unique(shifts[held := folds == fold])) == 2]
+    areas, sizes = [auc(scores[held], shifts[held]) for held in parts], [held.sum() for held in parts]
+    return round(float(np.average(areas, weights=sizes)), 4) if parts else None
 
 
 def auc(scores: NDArray[np.floating], truth: Flags) -> float:

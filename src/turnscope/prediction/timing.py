@@ -25,8 +25,8 @@ def shipped_network() -> Network:
 class Follower:
     """Takes in a conversation frame by frame. It holds a summary of the past, and never the past itself."""
 
-    def __init__(self, participants: int, network: Network | None = None) -> None:
-        self._network = network or shipped_network()
+    def __init__(self, participants: int) -> None:
+        self._network = shipped_network()
         self._history, self._memory = History.start(participants), self._network.start(participants)
 
     def follow(self, speech: NDArray[np.bool_], laughter: NDArray[np.bool_] | None = None) -> Floats:
@@ -53,15 +53,6 @@ def frames_of(talk: Conversation) -> Chronogram:
 def last_frames(frames: Chronogram, instants: Ticks) -> NDArray[np.intp]:
     """The last frame that is over at each instant."""
     return np.round(frames.times * TICKS_PER_SECOND).searchsorted(instants - ticks(STEP), "right") - 1
-
-
-def chances_at(talk: Conversation, instants: Ticks, network: Network | None = None) -> Floats:
-    """[instants, participants], each from what came before it alone."""
-    frames = frames_of(talk)
-    chances = Follower(len(talk.participants), network).follow(
-        frames.speech, frames.laughter if talk.laughter else None
-    )
-    return chances[:, last_frames(frames, instants)].T
 
 
 def with_shift(chances: Floats, speakers: NDArray[np.intp], p_shift: NDArray[np.floating]) -> Floats:

@@ -40,7 +40,7 @@ class Features:
 def features(recording: Recording, step: float) -> Features:
     """Frames are twice as long as their step. The thesis assumes equal gains; here they are first made equal."""
     calibration, frames = recording.calibration, ceil(recording.tracks.seconds / step)
-    scale = 10 ** (-_gains(calibration)[:, None] / 20)
+    scale = np.asarray(10 ** (-_gains(calibration)[:, None] / 20), np.float32)
 
     def measured(rate: int, size: int, function: Callable[[Signal], Signal]) -> list[Signal]:
         blocks = tracked("Measuring", recording.tracks.blocks(rate, 8 * rate), recording.tracks.seconds / 8)
