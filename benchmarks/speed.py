@@ -20,6 +20,7 @@ from hmmlearn import _hmmc
 
 import turnscope as ts
 from benchmarks.silero import silero_on
+from training import sounds as stock
 from training.scenes import scene
 from turnscope.acoustics.spectrum import RATE
 from turnscope.engines.decoder import Topology, decode
@@ -53,7 +54,8 @@ def scale(folder: Path) -> None:
     """Time and peak memory of the command on many and on long tracks."""
     print("\n| tracks | hours | CPU s | CPU s per track-hour | peak memory, MB |\n|---|---|---|---|---|")
     eight = scene("test", "lapel", 5).tracks[:8]
-    for tracks, hours in ((eight, 1), (eight, 4), (np.vstack([eight, scene("test", "headset", 5).tracks[:8]]), 1)):
+    sixteen = ts.render(ts.simulate(16, 90, seed=0), stock.voices("development"), seed=0).tracks
+    for tracks, hours in ((eight, 1), (eight, 4), (sixteen, 1)):
         paths = written(folder, tracks, 60 * hours)
         command = [sys.executable, "-m", "turnscope", "detect", *paths, "-o", folder / "out.rttm"]
         # A fresh launcher, because a child inherits its parent's peak memory.

@@ -57,6 +57,11 @@ def test_a_call_is_never_shifted(here, echoes):
     assert detection_error(talk, found.conversation).rate < 0.06
 
 
+def test_looped_tracks_beside_a_dead_one_stay_in_step():
+    looped = np.tile(TRACKS[:, : 12 * RATE], 5)
+    assert not any(ts.examine(np.vstack([looped, 0 * looped[0]]), RATE).findings.clocks.values())
+
+
 def test_one_sound_on_both_sides_of_a_call_shifts_nothing():
     tracks = render(taking_turns(2, 60), bleed=200)
     for track, at in zip(tracks, (11, 42), strict=True):

@@ -37,11 +37,18 @@ def find_clocks(tracks: Tracks, spectra: Spectra) -> list[Clock | None]:
     """
     if len(spectra) == 1:
         return [None]
-    clocks, groups = _chained(envelope_lags(spectra, _NEAR))
+    near = _links(envelope_lags(spectra, _NEAR))
+    clocks, groups = _chained(near, len(spectra))
     if (groups > 1 or _matter(clocks, tracks)) and tracks.seconds > _NEAR:
-        clocks, _ = _chained(envelope_lags(spectra, FARTHEST))
+        # Tracks that are plainly in step stay so, whatever sound may be repeated further off.
+        together = {
+            pair: _Link(np.inf, link.clock)
+            for pair, link in near.items()
+            if link.strength and not _matter([link.clock], tracks)
+        }
+        clocks, _ = _chained(_links(envelope_lags(spectra, FARTHEST)) | together, len(spectra))
     if _matter(clocks, tracks):
-        remaining, _ = _chained(waveform_lags(tracks.on(clocks)))
+        remaining, _ = _chained(_links(waveform_lags(tracks.on(clocks))), len(spectra))
         clocks = [
             clock if clock is None or rest is None else rest.then(clock)
             for clock, rest in zip(clocks, remaining, strict=True)
@@ -53,10 +60,12 @@ def _matter(clocks: list[Clock | None], tracks: Tracks) -> bool:
     return any(abs(clock.start) > _AIR or abs(clock.drift) * tracks.seconds > _AIR / 3 for clock in clocks if clock)
 
 
-def _chained(lags: Lags) -> tuple[list[Clock | None], int]:
+def _links(lags: Lags) -> dict[tuple[int, int], _Link]:
+    return {pair: link for pair in combinations(range(len(lags.seconds)), 2) if (link := _link(lags, *pair))}
+
+
+def _chained(links: dict[tuple[int, int], _Link], tracks: int) -> tuple[list[Clock | None], int]:
     """Clocks along the strongest links, each group's against its first track, and the number of groups."""
-    tracks = len(lags.seconds)
-    links = {pair: link for pair in combinations(range(tracks), 2) if (link := _link(lags, *pair))}
     clocks: dict[int, Clock] = {}
     groups = 0
     while len(clocks) < tracks:
