@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import turnscope as ts
 from turnscope.engines.network import Network
 from turnscope.turntaking.neural import history
-from turnscope.turntaking.neural import model as neural
 
 
 def activity(rng, people, frames):
@@ -42,7 +41,7 @@ def test_it_never_sees_the_frame_it_predicts_or_a_later_one(seed, people, frame)
 def test_blocks_of_any_length_give_the_same_scores(monkeypatch):
     speech, laughter = activity(np.random.default_rng(0), 3, 3000)
     whole = ts.Neural().score_frames(framed(speech, laughter=laughter))
-    monkeypatch.setattr(neural, "LONGEST_BLOCK", 7)
+    monkeypatch.setattr("turnscope.turntaking.neural.stream.LONGEST_BLOCK", 7)
     assert ts.Neural().score_frames(framed(speech, laughter=laughter)) == pytest.approx(whole, abs=2e-3)
 
 

@@ -87,4 +87,5 @@ def examine_within(
     whole = {name: [(0, tracks.seconds)] for name in tracks.names}
     regions.apply(Conversation(whole, tracks.recording, sources=[str(tracks.paths[0])]))
     found = detect_in(tracks, find_detector(detector), laughter)
-    return found.cut_to(regions.apply(found.conversation))
+    part = regions.apply(found.conversation)
+    return found if part is found.conversation else found.cut_to(part)

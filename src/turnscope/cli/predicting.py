@@ -49,12 +49,13 @@ def predict(inputs: list[Path], model: Path | None, json: bool, **selection: Any
 def live(rate: int, channels: int, format: str, names: list[str] | None, **options: Any) -> None:
     """Read raw PCM from standard input, and print events as JSON lines."""
     from turnscope.core.limits import MAX_TRACKS
+    from turnscope.io.tracks import channel_names
 
     if not 1 <= channels <= MAX_TRACKS or (names and len(names) != channels):
         raise InputError(f"give 1 to {MAX_TRACKS} channels, and as many names if any")
     if sys.stdin.isatty():
         raise InputError("pipe raw audio in, for example: ffmpeg -i SOURCE -f s16le - | turnscope live ...")
-    listener = ts.Listener(names or [f"ch{number + 1}" for number in range(channels)], rate, **options)
+    listener = ts.Listener(names or channel_names(channels), rate, **options)
     for block in _blocks(rate, channels, format):
         display.print_json(listener.push(block))
     display.print_json(listener.finish())

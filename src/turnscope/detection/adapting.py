@@ -13,7 +13,7 @@ from turnscope.core.errors import InputError
 from turnscope.core.spans import Spans
 from turnscope.detection.calibration import Calibration
 from turnscope.detection.inputs import network_inputs
-from turnscope.detection.learning import NOT_LAUGHTER, UNKNOWN, Piece, learn
+from turnscope.detection.learning import FRAMES_PER_STEP, NOT_LAUGHTER, UNKNOWN, Piece, learn
 from turnscope.detection.method import Recording
 from turnscope.detection.neural import NeuralDetector
 
@@ -38,17 +38,19 @@ def adapted(detector: NeuralDetector, labelled: Iterable[tuple[Recording, Conver
     if laughs < _FEWEST_LAUGHS:
         raise InputError(f"the labels hold {laughs} laughs, and adapting needs at least {_FEWEST_LAUGHS}")
     known = sum(np.count_nonzero(example.labels != UNKNOWN) for example in examples) // 2
-    steps = int(np.clip(_PASSES * known // 5_000, *_STEPS))
+    steps = int(np.clip(_PASSES * known // FRAMES_PER_STEP, *_STEPS))
     return NeuralDetector(learn(detector.network, _pieces(examples, np.random.default_rng(0)), steps, _RATE))
 
 
 def _labels(detector: NeuralDetector, recording: Recording, talk: Conversation) -> NDArray[np.int8]:
     labels = np.zeros((len(recording.kept), 2 * recording.spectra.shape[1]), np.int8)
     unheard = Spans([(0, recording.tracks.seconds + 1)]) - talk.observed
-    for row, (name, speech), own in zip(labels, talk.talkspurts().items(), detector.find(recording), strict=True):
+    spoken = talk.talkspurts()
+    found = [] if all(spoken.values()) else detector.find(recording)
+    for track, (row, (name, speech)) in enumerate(zip(labels, spoken.items(), strict=True)):
         if not speech:
-            _mark(row, own.laughter or Spans(), NOT_LAUGHTER)
-        _mark(row, speech or own.speech, Behaviour.SPEECH)
+            _mark(row, found[track].laughter or Spans(), NOT_LAUGHTER)
+        _mark(row, speech or found[track].speech, Behaviour.SPEECH)
         _mark(row, (talk.laughter or {})[name], Behaviour.LAUGHTER)
         _mark(row, unheard, UNKNOWN)
     return labels

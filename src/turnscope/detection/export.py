@@ -38,7 +38,7 @@ def export(tracks: Tracks, activities: Mapping[str, Activity], folder: Path) -> 
     vocal = {name: own.speech | (own.laughter or Spans()) for name, own in activities.items()}
     files = []
     for name, own in vocal.items():
-        others = Spans.union([Spans(), *(spans for other, spans in vocal.items() if other != name)])
+        others = Spans.union(spans for other, spans in vocal.items() if other != name)
         likely = own | activities[name].doubtful
         free = (likely.pad(*_FREE_MARGIN) - others.pad(2 * _FADE, _RINGING)).touching(likely.pad(*_MARGIN))
         kept = (own.pad(*_MARGIN) | free).bridge(2 * _FADE)

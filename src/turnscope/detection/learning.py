@@ -14,7 +14,7 @@ from turnscope.engines.optimiser import descend
 NOT_LAUGHTER, UNKNOWN = 3, 4
 """Labels beyond those of `Behaviour`, for what is only partly known."""
 _ALLOWED = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], np.float32)
-_FRAMES_PER_STEP = 5_000
+FRAMES_PER_STEP = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ def learn(network: Network, pieces: Iterator[Piece], steps: int, rate: float) ->
     def gradients(current: Network) -> Weights:
         total: Weights = {}
         frames = 0
-        while frames < _FRAMES_PER_STEP:
+        while frames < FRAMES_PER_STEP:
             piece = next(pieces)
             found = current.gradients(piece.inputs, piece.slope)
             total = {name: array + total.get(name, 0) for name, array in found.items()}

@@ -7,6 +7,7 @@ from typing import Any
 
 from turnscope.core.errors import InputError, quoted
 from turnscope.detection import neural
+from turnscope.detection.hmm.labels import RULES
 from turnscope.detection.method import Detector
 from turnscope.engines.network import Network
 from turnscope.io import modelfile
@@ -30,8 +31,8 @@ NAMES = ("neural", *_HMMS)
 
 def find_detector(method: DetectorLike = "neural", labels: str = "xmin") -> Detector:
     """The detector of that name, or the one in that file. `labels` is for those with a model of the recording."""
-    if labels not in ("xmin", "xave"):
-        raise InputError(f"labels must be xmin or xave, not {quoted(labels)}")
+    if labels not in RULES:
+        raise InputError(f"labels must be {' or '.join(RULES)}, not {quoted(labels)}")
     if isinstance(method, Detector):
         return method
     if isinstance(method, str) and method.lower() in NAMES:

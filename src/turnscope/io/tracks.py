@@ -64,7 +64,7 @@ class Tracks:
         elif count > 1:
             recording, default = stems[0], _stream_names(files[0])
         else:
-            recording, default = stems[0], stems if sources[0].tracks == 1 else _channels(sources[0].tracks)
+            recording, default = stems[0], stems if sources[0].tracks == 1 else channel_names(sources[0].tracks)
         return cls(recording, tuple(default if names is None else names), sources, tuple(paths))
 
     @classmethod
@@ -86,7 +86,7 @@ class Tracks:
                 yield np.array(array[start : start + READ_FRAMES], np.float32, order="C") / np.float32(peak)
 
         source = Source("audio", rate, *array.shape, pieces)
-        return cls("recording", tuple(_channels(source.tracks) if names is None else names), (source,))
+        return cls("recording", tuple(channel_names(source.tracks) if names is None else names), (source,))
 
     @property
     def seconds(self) -> float:
@@ -136,7 +136,7 @@ class Tracks:
         return found
 
 
-def _channels(count: int) -> list[str]:
+def channel_names(count: int) -> list[str]:
     return [f"ch{number}" for number in range(1, count + 1)]
 
 
@@ -171,4 +171,4 @@ def _source(stream: AudioFile | MediaStream, mix: bool) -> Source:
 def _stream_names(streams: Sequence[AudioFile | MediaStream]) -> list[str]:
     titles = [getattr(stream, "title", "") for stream in streams]
     usable = {title.casefold() for title in titles if 0 < len(title) < 100 and title.isprintable()}
-    return titles if len(usable) == len(titles) else _channels(len(titles))
+    return titles if len(usable) == len(titles) else channel_names(len(titles))

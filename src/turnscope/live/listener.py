@@ -85,8 +85,8 @@ class Listener:
 
     def _by_track(self, block: NDArray[Any]) -> NDArray[Any]:
         tracks = len(self.names)
-        if block.ndim == 1 and (tracks == 1 or len(block) in (0, tracks)):
-            return block.reshape(tracks, -1) if block.dtype.kind in "bif" else self._by_track(block[None, None])
+        if block.ndim == 1 and block.dtype.kind in "bif" and (tracks == 1 or len(block) in (0, tracks)):
+            return block.reshape(tracks, -1)
         if block.ndim != 2 or tracks not in block.shape or block.dtype.kind not in "bif":
             raise InputError(
                 f"a block must be [samples, {tracks}] or [{tracks}, samples] of floats, signed integers or booleans"

@@ -11,10 +11,9 @@ from turnscope.core.spans import Ticks
 from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, ticks
 from turnscope.engines.network import Floats, Network
 from turnscope.io import modelfile
-from turnscope.turntaking.neural.history import LONGEST_BLOCK, History
+from turnscope.turntaking.neural.stream import Stream
 
 STEP = 0.1
-_BLOCK_CELLS = 4096
 
 
 @cache
@@ -23,20 +22,16 @@ def shipped_network() -> Network:
 
 
 class Follower:
-    """Takes in a conversation frame by frame. It holds a summary of the past, and never the past itself."""
+    """Takes in a conversation frame by frame."""
 
     def __init__(self, participants: int) -> None:
-        self._network = shipped_network()
-        self._history, self._memory = History.start(participants), self._network.start(participants)
+        self._stream = Stream(shipped_network(), participants)
 
     def follow(self, speech: NDArray[np.bool_], laughter: NDArray[np.bool_] | None = None) -> Floats:
         """[participants, frames]: each one's chance of being next to speak, if everyone is silent after that frame."""
-        block, scores = int(np.clip(_BLOCK_CELLS // len(speech), 32, LONGEST_BLOCK)), np.empty(speech.shape, np.float32)
-        for first in range(0, speech.shape[1], block):
-            some = np.s_[:, first : first + block]
-            inputs, self._history = self._history.advance(speech[some], None if laughter is None else laughter[some])
-            outputs, self._memory = self._network.run(inputs, self._memory)
-            scores[some] = outputs[..., 0]
+        scores = np.empty(speech.shape, np.float32)
+        for some, outputs in self._stream.run(speech, laughter):
+            scores[:, some] = outputs[..., 0]
         return shares(scores)
 
 

@@ -33,7 +33,7 @@ def render(talk: Conversation, stats: Stats, turn_taking: Perplexity, baselines:
         end=end,
         talkspurts=talkspurts,
         overlap=Spans.union(talkspurts.values(), at_least=2),
-        shared_laughter=Spans.union([Spans(), *shared(talk.laughter or {}).values()]),
+        shared_laughter=Spans.union(shared(talk.laughter or {}).values()),
         holes=whole - talk.observed,
         line=shapes.Line.of(turn_taking.curve, talk.observed),
         colours={name: _COLOURS[row % len(_COLOURS)] for row, name in enumerate(talk.participants)},

@@ -12,12 +12,11 @@ from turnscope.core.errors import InputError
 from turnscope.engines.network import Network
 from turnscope.io.modelfile import Arrays
 from turnscope.turntaking.base import Floats, Frames, States, TurnTakingModel
-from turnscope.turntaking.neural.history import INPUTS, LONGEST_BLOCK, History
+from turnscope.turntaking.neural.history import INPUTS
 from turnscope.turntaking.neural.outputs import OUTPUTS, chosen, speech_outputs
+from turnscope.turntaking.neural.stream import Stream
 from turnscope.turntaking.numerics import log_bernoulli
 from turnscope.turntaking.registry import shipped
-
-_BLOCK_CELLS = 4096  # participants times frames at a time, so that the work stays in the processor's cache
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -58,18 +57,11 @@ class Neural(TurnTakingModel):
         return replace(self, network=adapt(self._network, talks))
 
     def score_frames(self, frames: Frames) -> Floats:
-        network, (participants, count) = self._network, frames.speech.shape
-        history, memory = History.start(participants), network.start(participants)
-        block = int(np.clip(_BLOCK_CELLS // participants, 32, LONGEST_BLOCK))
-        scores = np.empty(count - 1)
-        for first in range(0, count - 1, block):
-            last = min(first + block, count - 1)
-            before, after = frames.speech[:, first:last], frames.speech[:, first + 1 : last + 1]
-            inputs, history = history.advance(
-                before, None if frames.laughter is None else frames.laughter[:, first:last]
-            )
-            outputs, memory = network.run(inputs, memory)
-            scores[first:last] = log_bernoulli(chosen(outputs, speech_outputs(before, after)), after).sum(axis=0)
+        before, after = frames.speech[:, :-1], frames.speech[:, 1:]
+        laughter, scores = None if frames.laughter is None else frames.laughter[:, :-1], np.empty(before.shape[1])
+        for some, outputs in Stream(self._network, len(before)).run(before, laughter):
+            now, then = before[:, some], after[:, some]
+            scores[some] = log_bernoulli(chosen(outputs, speech_outputs(now, then)), then).sum(axis=0)
         return scores[frames.continues[1:]]
 
     def walk(self, participants: int, rng: np.random.Generator) -> Iterator[States]:
