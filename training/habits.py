@@ -66,6 +66,29 @@ def recut(talk: ts.Conversation, habit: str, rng: np.random.Generator) -> ts.Con
     )
 
 
+def as_heard(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
+    """As `detect` gives it: laughed speech is laughter, and some soft sounds are lost and a few made up."""
+    spread, padding, deafness = rng.uniform(0.01, 0.06), rng.uniform(-0.01, 0.05), rng.uniform(0.05, 0.5)
+    ((first, last),) = talk.observed.extent
+
+    def moved(spans: ts.Spans, lost: np.ndarray, spread: float) -> ts.Spans:
+        spans = spans.select(rng.random(len(spans)) > lost)
+        shifts = rng.normal(padding, [[spread / 2], [spread]], (2, len(spans))) * 1e6
+        return ts.Spans.from_ticks(np.maximum(spans.starts - shifts[0], 0), spans.ends + shifts[1])
+
+    def scattered(per_hour: float, shortest: float, longest: float) -> ts.Spans:
+        starts = rng.uniform(first, last, rng.poisson(per_hour * (last - first) / 3600))
+        return ts.Spans.from_ticks(starts * 1e6, (starts + rng.uniform(shortest, longest, len(starts))) * 1e6)
+
+    speech, laughter, missed, false = {}, {}, rng.uniform(0, 0.35), rng.uniform(0, 4)
+    for name, spans in talk.talkspurts().items():
+        laughs = (talk.laughter or {}).get(name, ts.Spans())
+        laughter[name] = moved(laughs, np.full(len(laughs), missed), 0.1) | (scattered(false, 0.3, 1) - spans)
+        spans = moved(spans, deafness * np.exp(-spans.lengths / 0.3), spread) | scattered(3 * false, 0.1, 0.5)
+        speech[name] = spans.bridge(0.2) - scattered(rng.uniform(0, 400), 0.2, 0.35) - laughter[name]
+    return replace(talk, speech=speech, laughter=talk.laughter and laughter)
+
+
 def among_few(talk: ts.Conversation, count: int) -> ts.Conversation:
     """The most talkative participants, with the time cut out in which the others hold the floor."""
     kept = sorted(talk.speech, key=lambda name: -talk.speech[name].duration)[:count]

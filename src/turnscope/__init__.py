@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from turnscope.core.chronogram import Chronogram as Chronogram
     from turnscope.core.conversation import Conversation as Conversation
     from turnscope.core.errors import InputError as InputError
+    from turnscope.core.labels import Label as Label
     from turnscope.core.spans import Spans as Spans
     from turnscope.detecting import detect as detect
     from turnscope.detecting import examine as examine
@@ -24,12 +25,20 @@ if TYPE_CHECKING:
     from turnscope.detection.hmm.smoothing import Smoothing as Smoothing
     from turnscope.detector_training import train_laughter as train_laughter
     from turnscope.detector_training import train_mixtures as train_mixtures
+    from turnscope.explain.people.interaction import Interaction as Interaction
+    from turnscope.explain.people.interaction import interaction as interaction
+    from turnscope.explain.registry import labeller as labeller
+    from turnscope.explain.results import Classification as Classification
+    from turnscope.explain.thesis.context import landmarks as landmarks
+    from turnscope.explain.thesis.context import snapshots as snapshots
     from turnscope.io.corpora.ami import AMI as AMI
     from turnscope.io.corpora.icsi import ICSI as ICSI
     from turnscope.io.corpora.maptask import MapTask as MapTask
     from turnscope.io.objects import from_pandas as from_pandas
     from turnscope.io.objects import from_pyannote as from_pyannote
     from turnscope.io.writers import save as save
+    from turnscope.labelling import classify as classify
+    from turnscope.labelling import train as train
     from turnscope.live.listener import Listener as Listener
     from turnscope.loading import load as load
     from turnscope.loading import load_all as load_all
@@ -74,6 +83,12 @@ _MODULES = {
     "detection.hmm.detector": ["HMMDetector"],
     "detection.hmm.smoothing": ["Smoothing"],
     "detector_training": ["train_laughter", "train_mixtures"],
+    "core.labels": ["Label"],
+    "explain.people.interaction": ["Interaction", "interaction"],
+    "explain.registry": ["labeller"],
+    "explain.results": ["Classification"],
+    "explain.thesis.context": ["landmarks", "snapshots"],
+    "labelling": ["classify", "train"],
     "io.corpora.ami": ["AMI"],
     "io.corpora.icsi": ["ICSI"],
     "io.corpora.maptask": ["MapTask"],

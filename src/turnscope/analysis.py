@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+
+import msgspec
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.results import Result
 from turnscope.core.time import BRIDGE
+from turnscope.explain import explanation
+from turnscope.explain.explanation import Explanation, explain
+from turnscope.explain.registry import LabellerLike
+from turnscope.explain.results import Act, HotSpot, Humour, Leader, Validation
 from turnscope.io.files import read_text
 from turnscope.io.formats import csv, rttm, stored, textgrid, uem
 from turnscope.io.names import as_folder, distinct
@@ -28,7 +34,12 @@ _ACTIVITY: dict[str, Callable[[Conversation], str]] = {
     "activity.TextGrid": textgrid.render,
     "activity.csv": csv.render,
 }
-FILES = ("report.html", "analysis.json", *_ACTIVITY, *(f"{name}.csv" for name in (*TABLES, "perplexity")))
+FILES = (
+    "report.html",
+    "analysis.json",
+    *_ACTIVITY,
+    *(f"{name}.csv" for name in (*TABLES, "perplexity", *explanation.TABLES)),
+)
 """What `Analysis.save` writes."""
 
 
@@ -36,6 +47,12 @@ class _Stored(stored.Document, frozen=True):
     stats: Stats
     turn_taking: Perplexity
     baselines: dict[str, float | None]
+    acts: list[Act] | None = None
+    humour: list[Humour] | None = None
+    hotspots: list[HotSpot] | None = None
+    leader: Leader | None = None
+    reliability: dict[str, Validation] = {}  # noqa: RUF012
+    unavailable: dict[str, str] = {}  # noqa: RUF012
 
 
 @dataclass(frozen=True)
@@ -45,19 +62,22 @@ class Analysis:
     turn_taking: Perplexity
     baselines: dict[str, float | None]
     """Perplexity under the `independent`, `edo` and `oracle` models, among which `turn_taking` can be placed."""
+    explanation: Explanation = field(default_factory=Explanation)
+    """Dialog acts, attempts to amuse, hot spots and the leader."""
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> Analysis:
         """Read back an `analysis.json`, or the folder that holds one, without measuring anything again."""
         file = Path(path, "analysis.json") if Path(path).is_dir() else Path(path)
         record = stored.decode(file, read_text(file), _Stored)
-        return cls(record.conversation(file), record.stats, record.turn_taking, record.baselines)
+        explained = Explanation(**{name: getattr(record, name) for name in Explanation.__struct_fields__})
+        return cls(record.conversation(file), record.stats, record.turn_taking, record.baselines, explained)
 
     def stored(self) -> Result:
         """The record that `analysis.json` holds; its `to_dict()` gives plain data."""
         talk = self.conversation
-        activity = stored.Activity.of(talk)
-        return _Stored(stored.FORMAT_VERSION, talk.name, activity, self.stats, self.turn_taking, self.baselines)
+        measured = stored.Activity.of(talk), self.stats, self.turn_taking, self.baselines
+        return _Stored(stored.FORMAT_VERSION, talk.name, *measured, **msgspec.structs.asdict(self.explanation))
 
     def to_html(self) -> str:
         """The text of `report.html`."""
@@ -70,7 +90,11 @@ class Analysis:
         return save_all([self], folder)[0]
 
     def _files(self) -> dict[str, str]:
-        tables = {**self.stats.tables(), "perplexity": self.turn_taking.table()}
+        tables = {
+            **self.stats.tables(),
+            "perplexity": self.turn_taking.table(),
+            **self.explanation.tables(self.conversation.name),
+        }
         return {
             "report.html": self.to_html(),
             "analysis.json": self.stored().to_json(),
@@ -79,9 +103,15 @@ class Analysis:
         }
 
 
-def analyze(talk: Conversation, *, bridge: float = BRIDGE, model: ModelLike = DEFAULT) -> Analysis:
-    """Statistics, and perplexity under `model`. `bridge` is for the statistics; a model has its own."""
-    return Analysis(talk, stats(talk, bridge=bridge), *with_baselines(talk, model, ("independent", "edo", "oracle")))
+def analyze(
+    talk: Conversation, *, bridge: float = BRIDGE, model: ModelLike = DEFAULT, labellers: Iterable[LabellerLike] = ()
+) -> Analysis:
+    """Statistics, perplexity under `model`, and labels. `bridge` is for the statistics; a model has its own.
+
+    `labellers` take the place of the shipped models for their tasks.
+    """
+    predictability = with_baselines(talk, model, ("independent", "edo", "oracle"))
+    return Analysis(talk, stats(talk, bridge=bridge), *predictability, explain(talk, labellers))
 
 
 def save_all(analyses: Sequence[Analysis], folder: str | PathLike[str]) -> list[Path]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from turnscope import __version__
-from turnscope.cli import audio_commands, commands, predicting, training
+from turnscope.cli import audio_commands, commands, labelling, predicting, training
 from turnscope.core.errors import InputError
 from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, parse_time
 
@@ -32,7 +32,7 @@ def parser() -> ArgumentParser:
             add(sub)
 
     command(commands.demo, _demo_folder, _json)
-    command(commands.analyze, _folder, _inputs, _bridge, _model, _json)
+    command(commands.analyze, _folder, _inputs, _bridge, _model, _labellers, _json)
     command(audio_commands.detect, _activity_file, _detecting, _audio_inputs, _json)
     command(commands.stats, _inputs, _bridge, _json)
     command(commands.perplexity, _inputs, _model, _json)
@@ -41,6 +41,7 @@ def parser() -> ArgumentParser:
     command(predicting.live, _stream, _names_option, _speaker_change)
     command(audio_commands.prosody, _prosody, _names_option)
     command(training.train, _training, _uem, _detector, _timing_choices)
+    command(labelling.classify, _inputs, _classifier, _json)
     command(audio_commands.simulate, _simulation, _model, _rendering)
     command(commands.convert, _activity_file, _inputs)
     command(commands.score, _scoring, _uem, _detector, _timing_choices, _json)
@@ -131,6 +132,19 @@ def _model(sub: ArgumentParser) -> None:
     sub.add_argument("--model", default="neural", help=text)
 
 
+def _labellers(sub: ArgumentParser) -> None:
+    text = "your own model for acts, humour or hot spots, in place of the shipped one; may be repeated"
+    sub.add_argument("--labeller", dest="labellers", type=Path, action="append", default=[], metavar="FILE", help=text)
+
+
+def _classifier(sub: ArgumentParser) -> None:
+    sub.add_argument(
+        "--model", required=True, help="a file from 'train', or the shipped acts, humour, hotspots or leader"
+    )
+    text = "the participants' labels, where only their order is unknown"
+    sub.add_argument("--among", type=_names, metavar="A,B,...", help=text)
+
+
 def _two_sides(sub: ArgumentParser) -> None:
     for name in "ab":
         sub.add_argument(name, type=Path, metavar=name.upper(), help="a recording, a folder of them, or a corpus")
@@ -190,16 +204,29 @@ def _training(sub: ArgumentParser) -> None:
     sub.add_argument("task", choices=[*training.TASKS], metavar="TASK", help=", ".join(training.TASKS))
     sub.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="recordings, folders of them, or corpora")
     sub.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model file to write")
-    laughter, change, settings = (
-        sub.add_argument_group(task, argument_default=SUPPRESS)
-        for task in ("laughter", "speaker-change", "turn-taking")
+    labelled, settings = (
+        sub.add_argument_group(task, argument_default=SUPPRESS) for task in ("other tasks", "turn-taking")
     )
-    text = "a timing file or folder with the laughs (default: timing files beside the audio)"
-    laughter.add_argument("--labels", type=Path, metavar="PATH", help=text)
-    change.add_argument("--cues", type=str.lower, choices=["both", "prosody", "timing"], help="default: both")
-    text = "how each class's ten models vote (default: mean)"
-    change.add_argument("--combine", type=str.lower, choices=["mean", "product"], help=text)
-    change.add_argument("--json", action="store_true", help="print the cross-validation as JSON")
+    text = "a CSV file of recording,participant,label and for talk start,end; for laughter, timings with the laughs"
+    labelled.add_argument("--labels", type=Path, metavar="PATH", help=text)
+    text = (
+        "a published method in place of the default: hmm (acts, humour), svm (hotspots), edo, rank or both "
+        "(conversation), behaviour (participants, identity), ngram (identity)"
+    )
+    labelled.add_argument("--method", type=str.lower, help=text)
+    text = (
+        "what the method heeds, such as interaction,laughter,spectrum,prosody; speaker-change: both, prosody or timing"
+    )
+    labelled.add_argument("--cues", type=lambda text: tuple(_names(text.lower())), metavar="A,B,...", help=text)
+    text = "participants: auto (as in the labels), free, or unique (no label twice in a recording)"
+    labelled.add_argument("--constraint", type=str.lower, metavar="KIND", help=text)
+    text = "ngram: optimal (the default), exhaustive, greedy, normalised or typed"
+    labelled.add_argument("--search", type=str.lower, metavar="KIND", help=text)
+    text = "behaviour, rank, both: how interaction features are found (default: ising)"
+    labelled.add_argument("--estimate", type=str.lower, choices=["ising", "counting"], help=text)
+    text = "speaker-change: how each class's ten models vote (default: mean)"
+    labelled.add_argument("--combine", type=str.lower, choices=["mean", "product"], help=text)
+    labelled.add_argument("--json", action="store_true", help="print the cross-validation as JSON")
     text = "the kind: neural (the default), independent, direct, do, edo, gedo, ising or ngram"
     settings.add_argument("--model", type=str.lower, help=text)
     settings.add_argument("--step", type=_seconds, metavar="SECONDS", help="the frame step (default: 0.1)")

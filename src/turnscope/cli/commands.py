@@ -16,19 +16,24 @@ def demo(output: Path, json: bool) -> None:
     """Analyse the example meeting that ships with turnscope."""
     from turnscope.analysis import DEMO
 
-    analyze([DEMO / "demo"], output, BRIDGE, "neural", json)
+    analyze([DEMO / "demo"], output, BRIDGE, "neural", [], json)
 
 
-def analyze(inputs: list[Path], output: Path, bridge: float, model: str, json: bool, **selection: Any) -> None:
+def analyze(
+    inputs: list[Path], output: Path, bridge: float, model: str, labellers: list[Path], json: bool, **selection: Any
+) -> None:
     """Write a report, who spoke when, and tables into a folder."""
     from turnscope.analysis import FILES, save_all
+    from turnscope.explain.explanation import chosen
     from turnscope.io.inputs import Inputs
     from turnscope.io.output import check_writable
 
-    scorer, files = ts.turn_taking_model(model), Inputs.of(inputs)
+    scorer, own, files = ts.turn_taking_model(model), chosen(labellers).values(), Inputs.of(inputs)
     if files.audio:
         check_writable([output / name for name in FILES], files.paths)
-    analyses = [ts.analyze(talk, bridge=bridge, model=scorer) for talk in ts.load_all(inputs, **selection)]
+    analyses = [
+        ts.analyze(talk, bridge=bridge, model=scorer, labellers=own) for talk in ts.load_all(inputs, **selection)
+    ]
     for analysis, report in zip(analyses, save_all(analyses, output), strict=True):
         display.print_notes(analysis.stats.recording, analysis.stats.notes)
         if json:

@@ -11,6 +11,7 @@ from turnscope.core.errors import counted, printable
 if TYPE_CHECKING:
     from turnscope.comparison import Comparison
     from turnscope.core.results import Result, Table
+    from turnscope.explain.results import Validation
     from turnscope.measures.results import Stats
     from turnscope.measures.score import Score
     from turnscope.predicting import Prediction
@@ -158,3 +159,27 @@ def print_prediction(result: Prediction) -> None:
     print(f"{printable(result.recording)}: {counted(len(rows), 'pause')}")
     if rows:
         print_table(Table(["speaker", "stops, s", "speaker change", "likeliest other", "in fact"], rows))
+
+
+def print_labels(table: Table) -> None:
+    from turnscope.core.results import Table
+
+    def shown(cell: object) -> str:
+        return "n/a" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else str(cell)
+
+    print_table(Table(table.columns, [[*map(shown, row)] for row in table.rows]))
+
+
+def validated(how: Validation) -> str:
+    interval = f" (95% interval {how.interval[0]:.0%} to {how.interval[1]:.0%})" if how.interval else ""
+    measured = f"cross-validated {how.measure} over {counted(how.recordings, 'recording')} is {how.value:.1%}{interval}"
+    return f"{measured}; chance, always the commonest label, is {how.chance:.1%}"
+
+
+def print_label_scores(how: Validation) -> None:
+    from turnscope.core.results import Table
+    from turnscope.report.text import number
+
+    unit = {"acts": "Frames", "humour": "Frames", "hotspots": "Windows"}.get(how.task, "Examples")
+    rows = [(s.label, s.count, *(number(value, ".0%") for value in (s.precision, s.recall, s.f))) for s in how.labels]
+    print_table(Table(["Label", unit, "Precision", "Recall", "F"], rows))

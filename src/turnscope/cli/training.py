@@ -1,11 +1,12 @@
 """The `train` command, and each of its tasks."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import turnscope as ts
-from turnscope.cli import display
+from turnscope.cli import display, labelling
 from turnscope.core.errors import InputError, counted, printable
 from turnscope.core.time import clock
 
@@ -21,7 +22,7 @@ def train(task: str, inputs: list[Path], output: Path, **options: Any) -> None:
     others = {name for _, names in TASKS.values() for name in names}
     if foreign := [name for name in options if name not in own and (own or name in others)]:
         raise InputError(f"the task {task} has no option --{foreign[0]}")
-    check_writable([output], inputs)
+    check_writable([output], [*inputs, *filter(None, [options.get("labels")])])
     run(inputs, output, selection, **options)
 
 
@@ -46,12 +47,16 @@ def _laughter(inputs: list[Path], output: Path, selection: dict[str, Any], label
 
 
 def _speaker_change(
-    inputs: list[Path], output: Path, selection: dict[str, Any], json: bool = False, **choices: str
+    inputs: list[Path], output: Path, selection: dict[str, Any], json: bool = False, **choices: Any
 ) -> None:
     from turnscope.detecting import examine_within, open_tracks
     from turnscope.io.regions import Regions
     from turnscope.recordings import audio_sets
 
+    if "cues" in choices:
+        choices["cues"] = ",".join(choices["cues"])
+        if choices["cues"] not in ("both", "prosody", "timing"):
+            raise InputError("--cues must be both, prosody or timing")
     regions, recordings = (
         Regions(selection["uem"], None, None),
         [paths for path in inputs for paths in audio_sets(path)],
@@ -81,5 +86,9 @@ TASKS: dict[str, tuple[Callable[..., None], tuple[str, ...]]] = {
     "turn-taking": (_turn_taking, ()),
     "laughter": (_laughter, ("labels",)),
     "speaker-change": (_speaker_change, ("cues", "combine", "json")),
+    **{
+        task: (partial(labelling.train, task), ("labels", "json", "method", "cues", "constraint", "search", "estimate"))
+        for task in labelling.TASKS
+    },
 }
 """Each task's function and options. Turn-taking takes all the other options, and checks them by kind of model."""

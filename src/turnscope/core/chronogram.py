@@ -61,7 +61,7 @@ def frame(
     frames = int(counts.sum())
     if frames * len(speech) > MAX_CHRONOGRAM_CELLS:
         raise InputError(f"a step of {step:g} s gives more than the limit of {MAX_CHRONOGRAM_CELLS:,} cells")
-    index = _counting_up(counts)
+    index = counting_up(counts)
     origins = np.repeat(observed.starts, counts)
     begins = origins + index * step_ticks
     left = begins + (step_ticks - size_ticks) // 2
@@ -74,7 +74,7 @@ def frame(
         # Only frames that touch a vocalisation are looked at, so that a quiet participant costs little.
         vocal = spans | laughs
         runs = Spans.from_ticks(np.searchsorted(right, vocal.starts, "right"), np.searchsorted(left, vocal.ends))
-        touched = np.repeat(runs.starts, runs.ends - runs.starts) + _counting_up(runs.ends - runs.starts)
+        touched = np.repeat(runs.starts, runs.ends - runs.starts) + counting_up(runs.ends - runs.starts)
         first, last = left[touched], right[touched]
         spoken, laughed = (layer.covered_before(last) - layer.covered_before(first) for layer in (spans, laughs))
         row[touched] = np.argmax([last - first - spoken - laughed, spoken, laughed], axis=0)
@@ -89,6 +89,6 @@ def degrees(
     return count[:-1][continues[1:]], both[continues[1:]], count[1:][continues[1:]]
 
 
-def _counting_up(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+def counting_up(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """0, 1, 2... starting afresh for each of `lengths`."""
     return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)

@@ -27,7 +27,7 @@ class Network:
     """Arrays are [participants, frames, channels].
 
     Block `n` looks `2 ** n` frames back. In a network with `future` weights it looks as far ahead too, and the
-    distances start again from one after six blocks.
+    distances start again from one after six blocks. Without `pool` weights the rows do not see each other.
     """
 
     weights: Mapping[str, Floats]
@@ -35,7 +35,7 @@ class Network:
     def __post_init__(self) -> None:
         try:
             (inputs, width), (_, outputs) = self.weights["in"].shape, self.weights["out"].shape
-            expected = _shapes(inputs, width, self.blocks, outputs, self.two_way)
+            expected = _shapes(inputs, width, self.blocks, outputs, self.two_way, self.pools)
         except (KeyError, ValueError):
             expected = {"": ()}
         fits = expected == {name: array.shape for name, array in self.weights.items()} and self.blocks <= _MOST_BLOCKS
@@ -44,10 +44,17 @@ class Network:
 
     @classmethod
     def random(
-        cls, inputs: int, width: int, blocks: int, outputs: int, rng: np.random.Generator, two_way: bool = False
+        cls,
+        inputs: int,
+        width: int,
+        blocks: int,
+        outputs: int,
+        rng: np.random.Generator,
+        two_way: bool = False,
+        pools: bool = True,
     ) -> Network:
         weights = {}
-        for name, shape in _shapes(inputs, width, blocks, outputs, two_way).items():
+        for name, shape in _shapes(inputs, width, blocks, outputs, two_way, pools).items():
             scale = 0 if len(shape) == 1 else (0.3 if name in ("back", "pool", "out") else 0.8) / np.sqrt(shape[-2])
             weights[name] = (rng.standard_normal(shape) * (0 if name == "bias" else scale)).astype(np.float32)
         return cls(weights)
@@ -59,6 +66,10 @@ class Network:
     @property
     def two_way(self) -> bool:
         return "future" in self.weights
+
+    @property
+    def pools(self) -> bool:
+        return "pool" in self.weights
 
     @property
     def dilations(self) -> list[int]:
@@ -84,10 +95,10 @@ class Network:
         np.matmul(inputs.reshape(len(state_rows), -1), w["in"], out=state_rows)
         state += zeros + w["in_bias"]
         for block, earlier in enumerate(memory):
-            pooled, delay = state.max(axis=0), earlier.shape[1]
+            pooled, delay = state.max(axis=0) if self.pools else zeros, earlier.shape[1]
             np.matmul(state_rows, w["now"][block], out=hidden_rows)
             np.matmul(state_rows, w["past"][block], out=spare_rows)
-            hidden += pooled @ w["pool"][block] + w["bias"][block]
+            hidden += (pooled @ w["pool"][block] if self.pools else zeros) + w["bias"][block]
             hidden[:, :delay] += earlier[:, :frames]
             hidden[:, delay:] += spare[:, :-delay]
             kept.append(np.concatenate([earlier[:, frames:], spare[:, -delay:]], axis=1))
@@ -120,10 +131,12 @@ class Network:
             delayed[:, :-delay] = inner[:, delay:]
             found["back"][block] = _products(hidden, outer)
             found["now"][block], found["past"][block] = _products(state, inner), _products(state, delayed)
-            found["pool"][block], found["bias"][block] = pooled.T @ shared, shared.sum(axis=0)
-            largest = (state == pooled).astype(state.dtype)
-            largest *= shared @ w["pool"][block].T / largest.sum(axis=0)
-            outer += largest
+            found["bias"][block] = shared.sum(axis=0)
+            if self.pools:
+                found["pool"][block] = pooled.T @ shared
+                largest = (state == pooled).astype(state.dtype)
+                largest *= shared @ w["pool"][block].T / largest.sum(axis=0)
+                outer += largest
             outer += _times(inner, w["now"][block].T)
             outer += _times(delayed, w["past"][block].T)
             if self.two_way:
@@ -134,11 +147,13 @@ class Network:
         return found
 
 
-def _shapes(inputs: int, width: int, blocks: int, outputs: int, two_way: bool) -> dict[str, tuple[int, ...]]:
+def _shapes(
+    inputs: int, width: int, blocks: int, outputs: int, two_way: bool, pools: bool
+) -> dict[str, tuple[int, ...]]:
     return {
         "in": (inputs, width),
         "in_bias": (width,),
-        **dict.fromkeys(("now", "past", "pool", "back", *["future"] * two_way), (blocks, width, width)),
+        **dict.fromkeys(("now", "past", *["pool"] * pools, "back", *["future"] * two_way), (blocks, width, width)),
         "bias": (blocks, width),
         "out": (width, outputs),
         "out_bias": (outputs,),

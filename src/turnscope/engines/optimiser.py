@@ -7,11 +7,14 @@ import numpy as np
 from turnscope.core.progress import tracked
 from turnscope.engines.network import Floats, Network, Weights
 
-_DECAY = 0.03
-
 
 def descend(
-    network: Network, gradients: Callable[[Network], Weights], steps: int, rate: float, orthogonal: bool = False
+    network: Network,
+    gradients: Callable[[Network], Weights],
+    steps: int,
+    rate: float,
+    orthogonal: bool = False,
+    decay: float = 0.03,
 ) -> Network:
     """Adam with decoupled weight decay (Loshchilov and Hutter 2019). The rate rises briefly, then falls to zero.
 
@@ -36,7 +39,7 @@ def descend(
             else:
                 square[name] += 0.01 * (np.square(scale * found[name]) - square[name])
                 change = mean[name] / (1 - 0.9**step) / (np.sqrt(square[name] / (1 - 0.99**step)) + 1e-9)
-            array -= size * (change + _DECAY * array * ("bias" not in name))
+            array -= size * (change + decay * array * ("bias" not in name))
     return network
 
 

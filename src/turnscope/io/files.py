@@ -13,7 +13,7 @@ from turnscope.core.limits import MAX_FILE_BYTES
 
 
 @contextmanager
-def naming(path: Path | str, line: int | None = None) -> Iterator[None]:
+def naming(path: Path | str | None, line: int | None = None) -> Iterator[None]:
     """Put the file's name in front of any system error raised inside, and of any refusal that lacks one."""
     try:
         yield

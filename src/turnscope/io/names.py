@@ -12,6 +12,11 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 """What makes a spreadsheet run a cell."""
 
 
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running a name."""
+    return cell[1:] if cell[:1] == "'" and cell.lstrip("' ")[:1] in FORMULA_STARTS else cell
+
+
 def distinct(names: Iterable[str], spell: Callable[[str], str]) -> dict[str, str]:
     """Each name as `spell` writes it, with `_2`, `_3`... added where two would become the same.
 

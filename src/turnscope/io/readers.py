@@ -62,9 +62,11 @@ def _by_content(text: str, suffix: str) -> str:
     if suffix in _ADVICE:
         raise InputError(_ADVICE[suffix])
 
-    from turnscope.io.formats import audacity, csv
+    from turnscope.io.formats import audacity
+    from turnscope.io.tables import header
+    from turnscope.io.tables import text as table
 
-    if csv.find_header(lines):
+    if table.find_header(lines, header.columns):
         return "csv"
     if any("-->" in line and line[:1].isdigit() for line in lines):
         return "captions"

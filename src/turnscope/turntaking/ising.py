@@ -12,7 +12,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.results import Result, Table
 from turnscope.core.time import ticks
-from turnscope.turntaking.base import Activity, Floats, Frames, TurnTakingModel, check_choice, unfitted
+from turnscope.turntaking.base import Activity, Counts, Floats, Frames, TurnTakingModel, check_choice, unfitted
 from turnscope.turntaking.group import GroupModel, distinct_rows, everyone, transitions
 from turnscope.turntaking.numerics import log_bernoulli, logistic_regression, sigmoid
 
@@ -111,17 +111,19 @@ class Ising(GroupModel):
         frames = self.frames(talk)
         if not frames.scorable:
             return Temperatures([], [], {})
+        times = frames.times[frames.continues]
+        starts = np.arange(frames.times[0], max(times[-1] + self.step - window, frames.times[0]) + 1e-6, step)
+        starts = starts[times.searchsorted(starts) < times.searchsorted(starts + window)]
         names, logits, after = self._logits(frames)
-        times, found = frames.times[frames.continues], {}
-        for start in np.arange(frames.times[0], max(times[-1] + self.step - window, frames.times[0]) + 1e-6, step):
-            first, last = times.searchsorted([start, start + window])
-            if first < last:
-                columns = [slice(None), *range(len(names))]
-                found[round(start + window / 2, 6)] = [
-                    _temperature(logits[first:last, c], after[first:last, c]) for c in columns
-                ]
-        overall, *own = np.reshape(list(found.values()), (len(found), len(names) + 1)).T.round(6).tolist()
-        return Temperatures(list(map(float, found)), overall, dict(zip(names, own, strict=True)))
+        bounds = times.searchsorted([starts, starts + window])
+        overall, *own = (_temperatures(logits[:, c], after[:, c], bounds).round(6).tolist() for c in _columns(names))
+        return Temperatures((starts + window / 2).round(6).tolist(), overall, dict(zip(names, own, strict=True)))
+
+    def own_temperatures(self, frames: Frames, starts: Floats, ends: Floats) -> Floats:
+        """[windows, people]"""
+        names, logits, after = self._logits(frames)
+        bounds = frames.times[frames.continues].searchsorted([starts, ends])
+        return np.column_stack([_temperatures(logits[:, c], after[:, c], bounds) for c in _columns(names)[1:]])
 
     def sample_names(self, participants: int) -> tuple[str, ...]:
         return (TurnTakingModel if self.tying == "shared" else GroupModel).sample_names(self, participants)
@@ -146,8 +148,28 @@ def _tied(states: Activity, row: int) -> Floats:
     return np.column_stack([np.ones(len(states)), states[:, row], states.sum(axis=1) - states[:, row]])
 
 
-def _temperature(logits: Floats, outcomes: Activity) -> float:
-    """A weak prior keeps it finite for someone who is silent throughout, and a bound where all is surprise."""
-    values, which = np.unique(logits, return_inverse=True)
-    hits, trials = np.bincount(which.ravel(), outcomes.ravel()), np.bincount(which.ravel()) * 1.0
-    return 1 / max(float(logistic_regression(values[:, None], hits, trials, np.ones(1), 1.0)[0]), 0.01)
+def _columns(names: tuple[str, ...]) -> list[slice]:
+    """Everyone, and then each person."""
+    return [slice(None), *(slice(row, row + 1) for row in range(len(names)))]
+
+
+def _temperatures(logits: Floats, outcomes: Activity, bounds: Counts) -> Floats:
+    """For the frames between each pair of [2, windows] `bounds`, by bisection.
+
+    A weak prior keeps it finite for someone who is silent throughout, and a bound where all is surprise.
+    """
+    found = []
+    for firsts, lasts in np.array_split(bounds, bounds.shape[1] // 64 + 1, axis=1):
+        some, cuts = slice(firsts[0], lasts[-1]), np.union1d(firsts, lasts)
+        values, which = np.unique(logits[some], return_inverse=True)
+        parts = cuts.searchsorted(np.arange(some.start, some.stop), "right")[:, None]
+        places = (parts * len(values) + which.reshape(logits[some].shape)).ravel()
+        counts = [np.bincount(places, weights, len(cuts) * len(values)) for weights in (outcomes[some].ravel(), None)]
+        totals = np.reshape(counts, (2, len(cuts), len(values))).cumsum(axis=1)
+        hits, trials = totals[:, cuts.searchsorted(lasts)] - totals[:, cuts.searchsorted(firsts)]
+        low, width = np.full(len(firsts), 0.01), 100.0
+        for _ in range(32):
+            middle = low + (width := width / 2)
+            low = np.where((hits - trials * sigmoid(middle[:, None] * values)) @ values > middle - 1, middle, low)
+        found.append(1 / low)
+    return np.concatenate(found)

@@ -38,7 +38,7 @@ class NGram(TurnTakingModel):
         if self.counts.size and (self.counts.shape[1:] != (3,) or self.counts[:, 0].max() >= 4**self.history):
             raise InputError("the model's counts do not fit its history")
 
-    def _events(self, frames: Frames) -> Iterator[tuple[str, Counts, Activity]]:
+    def events(self, frames: Frames) -> Iterator[tuple[str, Counts, Activity]]:
         """Each person's contexts and outcomes. A context has two bits a frame, the latest lowest."""
         speakers, scored = frames.speech.sum(axis=0), frames.continues[1:]
         for name, own in zip(frames.names, frames.speech, strict=True):
@@ -48,7 +48,7 @@ class NGram(TurnTakingModel):
     def fit_frames(self, talks: list[Frames]) -> Self:
         table = np.zeros(2 * 4**self.history, np.int64)
         for frames in talks:
-            for name, contexts, outcomes in self._events(frames):
+            for name, contexts, outcomes in self.events(frames):
                 if self.participant in (None, name):
                     np.add.at(table, 2 * contexts + outcomes, 1)
         if not table.any():
@@ -68,7 +68,7 @@ class NGram(TurnTakingModel):
 
     def score_frames(self, frames: Frames) -> Floats:
         total = np.zeros(np.count_nonzero(frames.continues[1:]))
-        for _, contexts, outcomes in self._events(frames):
+        for _, contexts, outcomes in self.events(frames):
             total += np.log(np.where(outcomes, self._chances[contexts], 1 - self._chances[contexts]))
         return total
 

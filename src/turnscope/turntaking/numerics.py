@@ -40,3 +40,9 @@ def logistic_regression(
         if np.abs(change).max() <= 1e-7:
             break
     return weights
+
+
+def softmax(logits: NDArray[Any]) -> NDArray[Any]:
+    """Along the last axis."""
+    powers: NDArray[Any] = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))

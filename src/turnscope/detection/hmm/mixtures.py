@@ -18,6 +18,7 @@ from turnscope.core.progress import tracked
 from turnscope.detection.bouts import voiced_laughter
 from turnscope.detection.hmm.features import features
 from turnscope.detection.method import Recording
+from turnscope.engines.mixtures import component_scores, fit_mixture
 from turnscope.io import modelfile
 from turnscope.turntaking.gedo import GeneralisedEDO
 
@@ -58,8 +59,6 @@ class Mixtures:
         cls, examples: Iterable[tuple[Recording, Conversation]], step: float = 0.1, components: int = 64
     ) -> Mixtures:
         """By expectation maximisation, from recordings with references whose participants are in track order."""
-        from sklearn.mixture import GaussianMixture
-
         talks, values, labels = [], [], []
         for recording, talk in examples:
             talks.append(replace(talk, laughter=talk.laughter or {}))
@@ -72,10 +71,10 @@ class Mixtures:
         for label in tracked("Training", CLASSES, len(CLASSES)):
             own = rows[row_labels == label]
             if count := min(components, len(own) // _FRAMES_PER_COMPONENT[0]):
-                model = GaussianMixture(count, covariance_type="diag", reg_covar=0.01, tol=0.01, random_state=0)
-                model.fit(own[:: len(own) // (count * _FRAMES_PER_COMPONENT[1]) + 1] / scale)
-                shares = model.weights_ * len(own) / len(rows) + 1e-9
-                parts.append((model.means_ * scale, model.covariances_ * scale**2, shares, np.full(count, label)))
+                some = own[:: len(own) // (count * _FRAMES_PER_COMPONENT[1]) + 1]
+                centres, spreads, shares = fit_mixture(some / scale, count, floor=0.01)
+                shares = shares * len(own) / len(rows) + 1e-9
+                parts.append((centres * scale, spreads * scale**2, shares, np.full(count, label)))
         means, variances, weights, classes = (
             np.concatenate(arrays, dtype=np.float32) for arrays in zip(*parts, strict=True)
         )
@@ -94,9 +93,9 @@ class Mixtures:
 
     def score(self, values: Signal, columns: Sequence[int], unions: Sequence[Sequence[int]]) -> Signal:
         """[..., unions] log densities of the chosen `columns` of [..., features], for each union of classes."""
-        values, means, precisions = values[..., columns], self.means[:, columns], 1 / self.variances[:, columns]
-        scores = values @ (means * precisions).T - np.square(values) @ (precisions / 2).T
-        scores += np.log(self.weights) + (np.log(precisions) - np.square(means) * precisions).sum(axis=1) / 2
+        scores = component_scores(
+            values[..., columns], self.means[:, columns], self.variances[:, columns], self.weights
+        )
         top = scores.max(axis=-1, keepdims=True)
         members = np.array([np.isin(self.classes, union) for union in unions], np.float32).T
         densities = np.exp(np.maximum(scores - top, -60)) @ (members / np.maximum(self.weights @ members, 1e-9))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -9,6 +10,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from turnscope.core.conversation import Conversation
+from turnscope.core.labels import Label
+from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io.corpora.base import Corpus, read_xml, time_of
 from turnscope.io.files import naming
 from turnscope.io.labels import Meaning
@@ -16,6 +19,7 @@ from turnscope.io.timings import assemble
 from turnscope.io.transcript import Transcript
 
 _LISTING = "corpusResources/meetings.xml"
+_ID = "{http://nite.sourceforge.net/}id"
 
 
 class AMI(Corpus):
@@ -42,6 +46,37 @@ class AMI(Corpus):
         """Each participant's role in a scenario meeting: `PM`, `ID`, `UI` or `ME`."""
         speakers = self._meetings[self._checked(name)].iter("speaker")
         return {speaker.get("global_name", ""): role for speaker in speakers if (role := speaker.get("role"))}
+
+    def labels(self, task: str, name: str) -> list[Label]:
+        """Roles for `participants`, and for `acts` the corpus's own types, such as `bck` for a backchannel."""
+        if task == "participants":
+            return [Label(name, person, role) for person, role in self.roles(name).items()]
+        if task != "acts":
+            return super().labels(task, name)
+        types = {one.get(_ID): one.get("name", "") for one in read_xml(self.root / "ontologies/da-types.xml").iter()}
+        labels = []
+        for speaker in self._meetings[self._checked(name)].iter("speaker"):
+            stem, person = f"{name}.{speaker.get('nxt_agent')}", speaker.get("global_name") or speaker.get("nxt_agent")
+            if not (path := self.root / "dialogueActs" / f"{stem}.dialog-act.xml").exists():
+                continue
+            words = list(read_xml(self.root / "words" / f"{stem}.words.xml"))
+            places = {word.get(_ID): place for place, word in enumerate(words)}
+            for act in read_xml(path):
+                named = [one for part in act for one in re.findall(r"id\((.*?)\)", part.get("href", ""))]
+                kinds, own = (
+                    [types[one] for one in named if one in types],
+                    [places[one] for one in named if one in places],
+                )
+                spoken = [word for word in words[min(own, default=0) : max(own, default=-1) + 1] if word.tag == "w"]
+                times = [
+                    time / TICKS_PER_SECOND
+                    for word in spoken
+                    for edge in ("starttime", "endtime")
+                    if (time := time_of(word.get(edge))) is not None
+                ]
+                if kinds and times:
+                    labels.append(Label(name, person, kinds[0], min(times), max(times)))
+        return labels
 
     def _load(self, name: str) -> Conversation:
         transcript = Transcript(self.root / _LISTING, name)

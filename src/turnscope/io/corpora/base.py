@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed, quoted
+from turnscope.core.labels import Label
 from turnscope.core.time import parse_time
 from turnscope.io.files import naming, read_text
 from turnscope.io.xml import parse_xml
@@ -39,6 +40,10 @@ class Corpus(ABC):
 
     def conversations(self, split: str | None = None) -> Iterator[Conversation]:
         return map(self._load, self.recordings(split))
+
+    def labels(self, task: str, name: str) -> list[Label]:
+        """The corpus's own labels of a recording, for a task of `train`."""
+        raise InputError(f"this corpus has no labels for the task {task}; give them with --labels", self.root)
 
     def _checked(self, name: str) -> str:
         if name not in self.splits["all"]:

@@ -11,7 +11,9 @@ import numpy as np
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, counted
+from turnscope.core.labels import Label
 from turnscope.core.spans import Spans
+from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io.corpora import mrda, mrt
 from turnscope.io.corpora.base import Corpus, find
 from turnscope.io.files import naming
@@ -58,6 +60,23 @@ class ICSI(Corpus):
     def acts(self, name: str) -> list[mrda.Act]:
         """A meeting's dialog acts, without the reading of digits."""
         return mrda.read_acts(self._dadb[self._checked(name)])
+
+    def labels(self, task: str, name: str) -> list[Label]:
+        """For `acts`, `humour`, `hotspots` and `conversation`; also the hot spots of `amusement`, and timed `words`."""
+        if task == "words":
+            return [
+                Label(name, row.speaker, text.lower(), word[0] / TICKS_PER_SECOND, word[1] / TICKS_PER_SECOND)
+                for row in mrda.read_rows(self._dadb[self._checked(name)])
+                for word, text in zip(row.words, row.texts, strict=True)
+                if word and not row.digits
+            ]
+        if task == "conversation":
+            return [Label(self._checked(name), None, name[:3])]
+        if task == "acts":
+            return [Label(name, a.participant, a.type, a.start, a.end, a.ending) for a in self.acts(name) if a.type]
+        if flag := {"humour": "joke", "hotspots": "involved", "amusement": "amused"}.get(task):
+            return [Label(name, a.participant, flag, a.start, a.end) for a in self.acts(name) if getattr(a, flag)]
+        return super().labels(task, name)
 
     def laughs(self, name: str) -> list[mrt.Laugh]:
         """Every laugh marked in a meeting's transcript, those outside the observed time too."""

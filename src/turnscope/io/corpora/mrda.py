@@ -25,6 +25,11 @@ class Row:
     words: list[Word]
     tags: str
     hot_spot: str
+    _timed_text: str
+
+    @property
+    def texts(self) -> list[str]:
+        return [word.split("+", 2)[-1] for word in self._timed_text.split("|") if word]
 
     @property
     def digits(self) -> bool:
@@ -45,6 +50,8 @@ class Act:
     joke: bool
     involved: bool
     """Whether it is marked as involved speech in a hot spot."""
+    amused: bool = False
+    """Whether it is involved, and that hot spot's first type is amusement."""
 
     @property
     def start(self) -> float:
@@ -66,7 +73,7 @@ def read_rows(path: Path) -> list[Row]:
                 words = [_word(word) for word in fields[4].split("|") if word]
             except InputError as error:
                 raise InputError(error.cause, path, number) from None
-            rows.append(Row(fields[2], fields[7], words, fields[5], fields[11]))
+            rows.append(Row(fields[2], fields[7], words, fields[5], fields[11], fields[4]))
     return rows
 
 
@@ -85,7 +92,7 @@ def read_acts(path: Path) -> list[Act]:
     """A row of several acts is split where the matching `.trans` row has its bars."""
     lines = read_text(path.with_suffix(".trans")).split("\n")
     texts = {line.partition(",")[0]: line.rpartition(",")[2] for line in lines}
-    acts = []
+    acts, amusing = [], False
     for row in read_rows(path):
         if row.digits:
             continue
@@ -94,11 +101,12 @@ def read_acts(path: Path) -> list[Act]:
         if len(counts) != len(tags) or sum(counts) != len(row.words):
             tags, counts = tags[-1:], [len(row.words)]  # the last act is nearly always the long one
         involved = bool({"b", "b-"} & set(re.split(r"[.*#]", row.hot_spot)))
+        if kinds := re.findall(r"=.*?=(\w)", row.hot_spot):  # a hot spot is described in the row that starts it
+            amusing = kinds[-1] == "a"
         for tag, (first, last) in zip(tags, itertools.pairwise([0, *itertools.accumulate(counts)]), strict=True):
             if speech := spans_of(row.words[first:last]):
-                acts.append(
-                    Act(row.speaker, speech, _type(tag), _ending(tag), "j" in re.split(r"[\^.:]", tag), involved)
-                )
+                joke = "j" in re.split(r"[\^.:]", tag)
+                acts.append(Act(row.speaker, speech, _type(tag), _ending(tag), joke, involved, involved and amusing))
     return acts
 
 

@@ -42,6 +42,11 @@ class Column:
 
 def columns(header: Sequence[str]) -> dict[str, Column]:
     """The column for each role, if `header` has a start and an end or duration. Otherwise nothing."""
+    found = roles(header)
+    return found if "start" in found and {"end", "duration"} & set(found) else {}
+
+
+def roles(header: Sequence[str]) -> dict[str, Column]:
     found: defaultdict[str, list[tuple[int, Column]]] = defaultdict(list)
     for index, title in enumerate(header):
         words = tiernames.tokens(re.sub(r"(?i)(?<=[a-z])(time|name|ms)$", r" \1", title[:80].strip()))
@@ -60,6 +65,4 @@ def columns(header: Sequence[str]) -> dict[str, Column]:
     if "start" not in found and "duration" in found and "end" in found:
         # Beside a duration alone, an offset is where the span begins.
         found["start"] = [entry for entry in found.pop("end") if "offset" in entry[1].title.lower()]
-    if not found.get("start") or not {"end", "duration"} & set(found):
-        return {}
-    return {role: min(candidates, key=lambda entry: entry[0])[1] for role, candidates in found.items()}
+    return {role: min(candidates, key=lambda entry: entry[0])[1] for role, candidates in found.items() if candidates}

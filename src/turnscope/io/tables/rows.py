@@ -10,7 +10,7 @@ from functools import lru_cache
 from turnscope.core.errors import InputError, quoted
 from turnscope.io import speakers, tiernames
 from turnscope.io.labels import Meaning, Style, meaning
-from turnscope.io.names import FORMULA_STARTS
+from turnscope.io.names import unguarded
 from turnscope.io.tables.header import Row, columns
 from turnscope.io.tables.times import read_times
 from turnscope.io.tiermap import Tier
@@ -27,7 +27,7 @@ def read_rows(file: TimingFile, header: list[str], rows: list[Row]) -> list[Timi
     table = _Table(header, rows)
     starts, ends = read_times(table.where, table.rows)
     transcripts = Transcripts(file.path)
-    recordings = list(map(_unguarded, table.cells("recording")))
+    recordings = list(map(unguarded, table.cells("recording")))
     if "tier" in table.where:
         texts = table.cells("text" if "text" in table.where else "label")
         labelled = any(texts)
@@ -62,7 +62,7 @@ class _Table:
         return [row[index] for _, row in self.rows]
 
     def people(self) -> list[str]:
-        people = list(map(_unguarded, self.cells("speaker")))
+        people = list(map(unguarded, self.cells("speaker")))
         if all(_GAP_SPEAKER.fullmatch(name) for name in filter(None, people)):
             return [_GAP_SPEAKER.sub(r"\1", name) for name in people]
         return people
@@ -112,8 +112,3 @@ def _kind(cell: str) -> Meaning:
     if tiernames.parse(cell[:80])[1] is tiernames.Kind.OTHER:
         return Meaning.NOTHING
     return meaning(cell) if any(map(str.isalpha, cell)) else Meaning.SPEECH
-
-
-def _unguarded(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running a name."""
-    return cell[1:] if cell[:1] == "'" and cell.lstrip("' ")[:1] in FORMULA_STARTS else cell

@@ -1,0 +1,83 @@
+"""What the default labellers of talk share: a two-way network along each participant's cells."""
+
+from __future__ import annotations
+
+import itertools
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+
+from turnscope.engines.network import Floats, Network
+from turnscope.explain.case import Case
+from turnscope.explain.cells import LENGTH, Cells
+from turnscope.explain.labeller import Labeller
+from turnscope.explain.lanes import Rows
+from turnscope.explain.learning import BATCH, Example, Schedule, learn
+from turnscope.explain.marking import NEAR, marking
+from turnscope.explain.surroundings import Surroundings
+
+_PREFIX = "network."
+_BLOCK = 4096  # cells that are run at once
+_PASSES, _FEWEST_STEPS, _MOST_STEPS = 12, 120, 2000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class NeuralLabeller(Labeller):
+    adapting: ClassVar[Schedule]
+    """How `fitted` goes on from the weights that it has. Its steps follow the amount of talk."""
+
+    @property
+    @abstractmethod
+    def heads(self) -> tuple[int, ...]: ...
+
+    @abstractmethod
+    def targets(self, case: Case, marks: Rows) -> Rows:
+        """[cells, heads], given the label that each cell lies in."""
+
+    @cached_property
+    def network(self) -> Network:
+        return Network({name[len(_PREFIX) :]: array for name, array in self.arrays.items() if name.startswith(_PREFIX)})
+
+    def with_network(self, network: Network) -> Self:
+        return replace(
+            self, arrays={**self.arrays, **{_PREFIX + name: array for name, array in network.weights.items()}}
+        )
+
+    def marks(self, case: Case, near: float = NEAR) -> Rows:
+        cells = cells_of(case)
+        return marking(case.labels, case.talk.participants, cells.rows, cells.middles, near)
+
+    def example(self, case: Case) -> Example:
+        return Example(case.once(Surroundings).inputs(cells_of(case)), self.targets(case, self.marks(case)))
+
+    def fitted(self, cases: Sequence[Case]) -> Self:
+        cells = sum(spans.duration for case in cases for spans in case.talk.speech.values()) / LENGTH
+        steps = int(np.clip(_PASSES * cells / BATCH, _FEWEST_STEPS, _MOST_STEPS))
+        schedule = replace(self.adapting, steps=steps, pool=min(2 * len(cases), self.adapting.pool))
+        return self.with_network(learn(self.network, map(self.example, self._varied(cases)), self.heads, schedule))
+
+    def _varied(self, cases: Sequence[Case]) -> Iterator[Case]:
+        """Round and round, now and then without laughter, so that the model stays fit for input that has none."""
+        rng = np.random.default_rng(0)
+        for index in itertools.cycle(rng.permutation(len(cases))):
+            plain = Case(replace(cases[index].talk, laughter=None), cases[index].labels)
+            yield plain if cases[index].talk.laughter and rng.random() < 0.2 and not self.lacks(plain) else cases[index]
+
+    def evidence(self, case: Case) -> Floats:
+        """[cells, outputs]"""
+        around, network = case.once(Surroundings), self.network
+        cells, found = around.cells, []
+        for first, last in itertools.pairwise(np.flatnonzero(np.diff(cells.rows, prepend=-1, append=-1))):
+            for start in range(first, last, _BLOCK):
+                low, end = max(first, start - network.reach), min(last, start + _BLOCK)
+                inputs = around.inputs(cells[low : min(last, end + network.reach)])
+                found.append(network.run(inputs[None], network.start(1))[0][0, start - low : end - low])
+        return np.concatenate(found)
+
+
+def cells_of(case: Case) -> Cells:
+    return case.once(Surroundings).cells

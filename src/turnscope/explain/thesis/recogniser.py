@@ -1,0 +1,170 @@
+"""The hidden Markov model of dialog acts, and of attempts to amuse as one more type (Laskowski 2011, 14 and 15.6)."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from turnscope.core.errors import InputError, listed, quoted
+from turnscope.core.labels import ENDINGS, Label
+from turnscope.engines.decoder import Topology, decode
+from turnscope.explain.case import Case
+from turnscope.explain.labeller import Array, HeldOut, Labeller
+from turnscope.explain.lanes import Rows
+from turnscope.explain.marking import NEAR, looked_up, marking
+from turnscope.explain.results import Act, Classification, Humour
+from turnscope.explain.scoring import counted, false_alarm_and_miss, mean_f
+from turnscope.explain.thesis import bigrams, densities
+from turnscope.explain.thesis.steps import STEP, Steps
+from turnscope.explain.thesis.topology import FRAGMENT_STATES, LAST, Layout
+
+JOKE = "j"
+_WEIGHTS = 2.0 ** np.arange(-7, 3.1, 0.5)
+_FEWEST_ENDINGS = 100  # an ending that a type has more rarely counts as completed
+
+
+class Evidence(NamedTuple):
+    arcs: Array
+    given: Array
+    """[steps, states] from speech and silence alone."""
+    streams: dict[str, Array]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Recogniser(Labeller):
+    """Each of `cues` is a stream of emission scores, whose weight is tuned on held-out talk.
+
+    For the task `humour`, labels that have an ending are the other dialog acts, and the rest are the jokes.
+    """
+
+    kind = "acts-hmm"
+    cues: tuple[str, ...] = ("snapshots",)
+    weights: tuple[float, ...] = ()
+    bonus: float = 0.0
+    """What each frame of a joke gains. It trades misses for false alarms."""
+    types: tuple[str, ...] = ()
+    other_endings: tuple[tuple[int, int], ...] = ()
+    endings: bool = True
+
+    def __post_init__(self) -> None:
+        if unknown := [cue for cue in self.cues if cue not in (known := [*densities.CUES, "words"])]:
+            raise InputError(f"there is no cue {quoted(unknown[0])}, only {listed(known, 9)}")
+
+    @property
+    def layout(self) -> Layout:
+        return Layout.of(len(self.types), self.other_endings)
+
+    def lacks(self, case: Case) -> str | None:
+        if case.talk.laughter is None and any("laughter" in cue for cue in self.cues):
+            return "the input says nothing about laughter"
+        return None if len(case.once(Steps.of).rows) else "nobody speaks"
+
+    def _acts(self, case: Case) -> list[Label]:
+        if self.task == "acts":
+            return list(case.labels)
+        jokes = {label[3:5]: label._replace(label=JOKE) for label in case.labels if not label.ending}
+        acts = [label for label in case.labels if label.ending]
+        return [*(act for act in acts if act[3:5] not in jokes), *jokes.values()]
+
+    def prepared(self, cases: Sequence[Case]) -> Self:
+        acts = [act for case in cases for act in self._acts(case)]
+        counts = Counter(act.label for act in acts) + Counter(
+            {"other": len(acts)} if self.task == "humour" and not any(act.ending for act in acts) else {}
+        )
+        types = tuple(label for label, _ in counts.most_common())
+        ended = Counter((types.index(act.label), ENDINGS.index(act.ending or ENDINGS[0]) + 1) for act in acts)
+        others = tuple(sorted(pair for pair, count in ended.items() if pair[1] > 1 and count >= _FEWEST_ENDINGS))
+        classes = tuple(sorted(types)) if self.task == "acts" else self.classes
+        return replace(self, classes=classes, types=types, other_endings=others, endings=bool(others))
+
+    def _path(self, case: Case) -> Rows:
+        """Speech without a label is of the commonest type."""
+        steps, acts = case.once(Steps.of), self._acts(case)
+        times = steps.times[steps.speech] + STEP / 2
+        marks = marking(acts, case.talk.participants, steps.rows[steps.speech], times, NEAR)
+        types = looked_up([self.types.index(act.label) for act in acts], marks, 0)
+        endings = looked_up([ENDINGS.index(act.ending or ENDINGS[0]) + 1 for act in acts], marks, 1)
+        return self.layout.path(steps, marks, types, endings)
+
+    def fitted(self, cases: Sequence[Case]) -> Self:
+        layout, paths = self.layout, [self._path(case) for case in cases]
+        arrays = layout.estimate([(case.once(Steps.of), path) for case, path in zip(cases, paths, strict=True)])
+        for cue in self.cues:
+            if cue == "words":
+                found = bigrams.fit_bigrams(layout, cases, paths)
+            else:
+                found = densities.fit_densities(layout, [densities.CUES[cue](case) for case in cases], paths)
+            arrays |= {f"{cue}.{name}": array for name, array in found.items()}
+        return replace(self, arrays=arrays)
+
+    def evidence(self, case: Case) -> Evidence:
+        layout, steps, streams = self.layout, case.once(Steps.of), {}
+        for cue in self.cues:
+            own = {name.partition(".")[2]: array for name, array in self.arrays.items() if name.startswith(f"{cue}.")}
+            if cue == "words":
+                streams[cue] = bigrams.bigram_scores(layout, own, case)
+            else:
+                streams[cue] = densities.density_scores(layout, own, densities.CUES[cue](case), len(steps.rows))
+        return Evidence(self.arrays["arcs"], layout.scores(steps, self.arrays["gaps"]), streams)
+
+    def tuned(self, held_out: HeldOut) -> Self:
+        """Each weight in turn climbs along a ladder, for as long as one of the next rungs is better."""
+
+        def at(rungs: tuple[int, ...]) -> Self:
+            values = _WEIGHTS[list(rungs)].tolist()
+            return replace(self, weights=tuple(values[: len(self.cues)]), bonus=sum(values[len(self.cues) :], 0.0))
+
+        @cache
+        def merit(rungs: tuple[int, ...]) -> float:
+            model = at(rungs)
+            total = sum(counted(self.task, self.classes, case, model.decide(case, found)) for case, found in held_out)
+            return float(mean_f(np.asarray(total)) if self.task == "acts" else -false_alarm_and_miss(np.asarray(total)))
+
+        best, before = (10,) * (len(self.cues) + (self.task == "humour" and bool(self.cues))), None
+        while best != before:
+            before = best
+            for cue in range(len(best)):
+                near = np.clip(best[cue] + np.array([0, -1, 1, -3, 3]), 0, len(_WEIGHTS) - 1).tolist()
+                best = max(((*best[:cue], rung, *best[cue + 1 :]) for rung in near), key=merit)
+        return at(best)
+
+    def decide(self, case: Case, evidence: Evidence) -> Classification:
+        layout, steps = self.layout, case.once(Steps.of)
+        scores = sum(
+            (evidence.streams[cue] * weight for cue, weight in zip(self.cues, self.weights, strict=True)),
+            evidence.given,
+        )
+        if self.bonus:
+            joking = np.repeat(layout.fragments[:, 0] == self.types.index(JOKE), FRAGMENT_STATES)
+            scores[:, : layout.speaking] += joking * np.float32(self.bonus)
+        arcs, closing = np.nonzero(evidence.arcs), np.flatnonzero(layout.fragments[:, 1]) * FRAGMENT_STATES + LAST
+        with np.errstate(divide="ignore"):
+            initial = np.log(evidence.arcs[layout.speaking + layout.types :].mean(axis=0))
+        final = np.where(np.isin(np.arange(layout.size), closing), 0, -np.inf)
+        topology = Topology.from_arcs(*arcs, np.log(evidence.arcs[arcs]), initial, final)
+        bounds = itertools.pairwise(np.flatnonzero(np.diff(steps.rows, prepend=-1, append=-1)))
+        states = np.concatenate([decode(topology, [scores[first:last]]) for first, last in bounds])[steps.speech]
+
+        lasts = np.flatnonzero(np.isin(states, closing))
+        starts, ends = steps.times[steps.speech][[np.append(0, lasts[:-1] + 1), lasts]] + [[0], [STEP]]
+        columns = (
+            starts.round(6),
+            ends.round(6),
+            steps.rows[steps.speech][lasts],
+            *layout.fragments[states[lasts] // FRAGMENT_STATES].T,
+        )
+        told, names = self.endings and case.talk.marks_overlap, case.talk.participants
+        acts = [
+            Act(names[row], start, end, self.types[kind], ENDINGS[how - 1] if told else None)
+            for start, end, row, kind, how in sorted(zip(*(column.tolist() for column in columns), strict=True))
+        ]
+        if self.task == "acts":
+            return Classification(case.talk.name, acts=acts)
+        jokes = [Humour(act.participant, act.start, act.end, None) for act in acts if act.type == JOKE]
+        return Classification(case.talk.name, humour=jokes)

@@ -1,0 +1,98 @@
+"""The valence of utterances, or any other label of theirs, by least squares (Laskowski 2011, section 15.4)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from turnscope.core.conversation import Conversation
+from turnscope.core.errors import InputError, listed, quoted
+from turnscope.explain.calibration import sharpness
+from turnscope.explain.case import Case
+from turnscope.explain.labeller import Array, HeldOut, Labeller
+from turnscope.explain.results import Classification, Utterance
+from turnscope.explain.selection import forward_selection, standardised, standardising
+from turnscope.explain.utterances import CUES, Places, utterances
+from turnscope.turntaking.numerics import softmax
+
+_FOLDS = 4
+_RIDGE = 1.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Valence(Labeller):
+    """The utterances are a case's labelled stretches, and where it has none, its speech and laughter between pauses."""
+
+    kind = "valence-regression"
+    cues: tuple[str, ...] = ("interaction", "laughter")
+    sharpness: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not self.cues or (unknown := [cue for cue in self.cues if cue not in CUES]):
+            raise InputError(f"there is no cue {quoted(unknown[0] if self.cues else '')}, only {listed(list(CUES))}")
+
+    def prepared(self, cases: Sequence[Case]) -> Self:
+        classes = tuple(sorted({label.label for case in cases for label in case.labels}))
+        cues = tuple(cue for cue in self.cues if cue != "laughter" or all(case.talk.laughter for case in cases))
+        return replace(self, classes=classes, cues=cues or self.cues)
+
+    def lacks(self, case: Case) -> str | None:
+        needed = "laughter" in self.cues and case.talk.laughter is None
+        return "the input says nothing about laughter" if needed else super().lacks(case)
+
+    def _values(self, case: Case) -> Array:
+        return np.hstack([case.once(CUES[cue], _places(case)) for cue in self.cues])
+
+    def _truth(self, cases: Sequence[Case]) -> Array:
+        return np.array([self.classes.index(label.label) for case in cases for label in case.labels])
+
+    def fitted(self, cases: Sequence[Case]) -> Self:
+        """Features are chosen for their accuracy over four folds of consecutive utterances."""
+        values, truth = np.vstack([self._values(case) for case in cases]), self._truth(cases)
+        inputs, targets = standardised(values, **(scaling := standardising(values))), np.eye(len(self.classes))[truth]
+        folds = np.array_split(np.arange(len(truth)), _FOLDS)
+        squares, products = (np.array([inputs[fold].T @ other[fold] for fold in folds]) for other in (inputs, targets))
+
+        def solved(columns: list[int], kept: Array) -> Array:
+            square = squares[np.ix_(kept, columns, columns)].sum(axis=0) + _RIDGE * np.eye(len(columns))
+            return np.linalg.solve(square, products[np.ix_(kept, columns)].sum(axis=0))  # equation 15.5
+
+        def merit(chosen: list[int]) -> float:
+            columns, right = [*chosen, -1], 0
+            for number, fold in enumerate(folds):
+                scores = inputs[np.ix_(fold, columns)] @ solved(columns, np.arange(_FOLDS) != number)
+                right += np.count_nonzero(scores.argmax(axis=1) == truth[fold])
+            return right
+
+        columns, weights = [*forward_selection(merit, range(values.shape[1])), -1], np.zeros(products.shape[1:])
+        weights[columns] = solved(columns, np.ones(_FOLDS, bool))
+        return replace(self, arrays={**scaling, "weights": weights})
+
+    def evidence(self, case: Case) -> Array:
+        return standardised(self._values(case), self.arrays["mean"], self.arrays["spread"]) @ self.arrays["weights"]
+
+    def tuned(self, held_out: HeldOut) -> Self:
+        scores, truth = np.vstack([found for _, found in held_out]), self._truth([case for case, _ in held_out])
+        return replace(self, sharpness=sharpness(lambda factor: softmax(factor * scores)[np.arange(len(truth)), truth]))
+
+    def decide(self, case: Case, evidence: Array) -> Classification:
+        chances, names = softmax(self.sharpness * evidence), case.talk.participants
+        found = [
+            Utterance(names[row], start, end, self.classes[own.argmax()], round(float(own.max()), 3))
+            for (row, start, end), own in zip(_places(case), chances, strict=True)
+        ]
+        return Classification(case.talk.name, utterances=found)
+
+
+def _places(case: Case) -> Places:
+    if case.labels:
+        return tuple((case.talk.participants.index(one.participant), one.start, one.end) for one in case.labels)
+    return case.once(_found)
+
+
+def _found(talk: Conversation) -> Places:
+    places = ((row, *span) for row, spans in enumerate(utterances(talk)) for span in spans)
+    return tuple(sorted(places, key=lambda place: place[1]))
