@@ -9,7 +9,7 @@ import sys
 from benchmarks.labelling import show
 from training.corpora import icsi
 from training.labelled_talk import case, cases
-from training.mirth import HOT_SPOTS, network, without_laughter
+from training.mirth import HOT_SPOTS, network, versions
 from turnscope.explain.scoring import validate
 from turnscope.explain.thesis.hotspots import SupportVectors
 from turnscope.explain.window_features import KINDS, LAYERS
@@ -24,16 +24,12 @@ TABLE_15_22 = {
 
 
 def folds() -> None:
-    names, outcomes = icsi().recordings(), {"with laughter": [], "without": []}
+    names, outcomes = icsi().recordings(), []
     for fold in range(5):
-        rest = [name for name in names if name not in names[fold::5]]
-        model = HOT_SPOTS.with_network(network(rest))
-        for cut, found in zip((lambda one: one, without_laughter), outcomes.values(), strict=True):
-            learnt, unseen = ([cut(case("hotspots", name)) for name in some] for some in (rest, names[fold::5]))
-            tuned = model.tuned([(one, model.evidence(one)) for one in learnt])
-            found += [(one, tuned.label(one)) for one in unseen]
-    for title, found in outcomes.items():
-        show(title, validate("hotspots", HOT_SPOTS.classes, found))
+        model = HOT_SPOTS.with_network(network(rest := [name for name in names if name not in names[fold::5]]))
+        model = model.tuned([(one, model.evidence(one)) for name in rest for one in versions(case("hotspots", name)).values()])
+        outcomes += [(one := case("hotspots", name), model.label(one)) for name in names[fold::5]]
+    show("five folds", validate("hotspots", HOT_SPOTS.classes, outcomes))
 
 
 def machine(task: str = "hotspots", **settings):

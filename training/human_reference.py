@@ -49,17 +49,25 @@ def stretches(split: str, rng: np.random.Generator) -> Iterator[tuple[ts.Convers
             yield talk, rhythm
 
 
+def offset_shares(talk: ts.Conversation) -> np.ndarray:
+    histogram = ts.stats(talk).offset_histogram
+    counts = np.array([histogram.below, *histogram.counts, histogram.above])
+    return counts / max(counts.sum(), 1)
+
+
 def reference(count: int = STRETCHES) -> dict[str, np.ndarray]:
     models = [ts.turn_taking_model(name) for name in NAMES if name != "gedo"]
-    places, rows = [], []
+    places, rows, offsets = [], [], []
     for talk, rhythm in itertools.islice(stretches("training", np.random.default_rng(0)), count):
         frames = models[0].frames(talk)
         surprise = [-model.score_frames(frames).mean() for model in models]
         places.append(circumstances(rhythm))
+        offsets.append(offset_shares(talk))
         rows.append([*rhythm.values.values(), *surprise])
     names = [*MEASURES, *(f"surprise_{model.kind}" for model in models)]
     return {
         "circumstances": np.array(places, np.float16),
+        "offsets": np.array(offsets, np.float16),
         **dict(zip(names, np.array(rows, np.float16).T, strict=True)),
     }
 

@@ -7,20 +7,24 @@ import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from training import habits
 from training.corpora import icsi
 from training.labelled_talk import case, endless
 from training.turn_taking import ship
 from turnscope.engines.network import Network
 from turnscope.explain.case import Case
+from turnscope.explain.labeller import HeldOut, Labeller
 from turnscope.explain.learning import Example, Schedule, learn
 from turnscope.explain.marking import marking
 from turnscope.explain.mirth import HotSpots, Jokes
 from turnscope.explain.neural import cells_of
+from turnscope.explain.results import Validation
 from turnscope.explain.scoring import validate
 from turnscope.explain.surroundings import INPUTS
 
@@ -43,26 +47,36 @@ def network(names: Sequence[str]) -> Network:
     return learn(blank, examples, JOKES.heads, SCHEDULE)
 
 
-def without_laughter(one: Case) -> Case:
-    return Case(replace(one.talk, laughter=None), one.labels)
+def versions(one: Case) -> dict[str, Case]:
+    """The meeting as each variant of the hot-spot model would get it."""
+    heard = habits.as_heard(one.talk, np.random.default_rng(list(one.talk.name.encode())))
+    return {"laughed speech": one, "laughter": Case(heard, one.labels), "speech": Case(replace(one.talk, laughter=None), one.labels)}
+
+
+def measured(model: Labeller, held_out: HeldOut) -> Validation:
+    return validate(model.task, model.classes, [(one, model.decide(one, evidence)) for one, evidence in held_out])
+
+
+def main() -> None:
+    names = sorted(icsi().recordings("training") + icsi().recordings("development"))
+    unseen_by = {}
+    for fold in range(FOLDS):
+        unseen_by |= dict.fromkeys(names[fold::FOLDS], network([n for n in names if n not in names[fold::FOLDS]]))
+    whole = network(names)
+
+    held_out = [(one := case("humour", name), JOKES.with_network(unseen_by[name]).evidence(one)) for name in names]
+    jokes = JOKES.with_network(whole).tuned(held_out)
+    ship("humour", (jokes := replace(jokes, validation=measured(jokes, held_out))).save)
+
+    by_variant = defaultdict(list)
+    for name in names:
+        for variant, one in versions(case("hotspots", name)).items():
+            by_variant[variant].append((one, HOT_SPOTS.with_network(unseen_by[name]).evidence(one)))
+    spots = HOT_SPOTS.with_network(whole).tuned([pair for pairs in by_variant.values() for pair in pairs])
+    validations = {variant: measured(spots, pairs) for variant, pairs in by_variant.items()}
+    ship("hotspots", replace(spots, validation=validations["laughed speech"], validations=validations).save)
+    print(jokes.validation, *validations.items(), sep="\n")
 
 
 if __name__ == "__main__":
-    names = sorted(icsi().recordings("training") + icsi().recordings("development"))
-    folds = {
-        fold: network([n for n in names if n not in fold]) for fold in (tuple(names[k::FOLDS]) for k in range(FOLDS))
-    }
-    whole = network(names)
-    for blank in (JOKES, HOT_SPOTS):
-        own = [(case(blank.task, name), blank.with_network(found)) for fold, found in folds.items() for name in fold]
-        held_out = [(one, model.evidence(one)) for one, model in own]
-        plain = [(bare := without_laughter(one), model.evidence(bare)) for one, model in own if blank is HOT_SPOTS]
-        final = blank.with_network(whole).tuned([*held_out, *plain])
-        measured = [
-            validate(blank.task, blank.classes, [(one, final.decide(one, evidence)) for one, evidence in some])
-            for some in (held_out, plain)
-            if some
-        ]
-        print(*measured, sep="\n")
-        fields = dict(zip(("validation", "validation_without_laughter"), measured, strict=False))
-        ship(blank.task, replace(final, **fields).save)
+    main()

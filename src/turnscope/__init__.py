@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from turnscope.explain.results import Classification as Classification
     from turnscope.explain.thesis.context import landmarks as landmarks
     from turnscope.explain.thesis.context import snapshots as snapshots
+    from turnscope.batching.batch import batch as batch
+    from turnscope.batching.corpus import Batch as Batch
+    from turnscope.plotting import plot as plot
     from turnscope.io.corpora.ami import AMI as AMI
     from turnscope.io.corpora.icsi import ICSI as ICSI
     from turnscope.io.corpora.maptask import MapTask as MapTask
@@ -69,7 +72,7 @@ if TYPE_CHECKING:
     from turnscope.turntaking.registry import turn_taking_model as turn_taking_model
     from turnscope.turntaking.simulation import simulate as simulate
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _MODULES = {
     "analysis": ["Analysis", "analyze", "demo"],
@@ -89,6 +92,9 @@ _MODULES = {
     "explain.results": ["Classification"],
     "explain.thesis.context": ["landmarks", "snapshots"],
     "labelling": ["classify", "train"],
+    "batching.batch": ["batch"],
+    "batching.corpus": ["Batch"],
+    "plotting": ["plot"],
     "io.corpora.ami": ["AMI"],
     "io.corpora.icsi": ["ICSI"],
     "io.corpora.maptask": ["MapTask"],

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import msgspec
 
 from turnscope.core.conversation import Conversation
+from turnscope.core.errors import InputError, quoted
 from turnscope.core.results import Result
 from turnscope.core.time import BRIDGE
 from turnscope.explain import explanation
 from turnscope.explain.explanation import Explanation, explain
 from turnscope.explain.registry import LabellerLike
 from turnscope.explain.results import Act, HotSpot, Humour, Leader, Validation
-from turnscope.io.files import read_text
+from turnscope.io.files import check_readable, read_text
 from turnscope.io.formats import csv, rttm, stored, textgrid, uem
+from turnscope.io.inputs import is_audio
 from turnscope.io.names import as_folder, distinct
 from turnscope.io.output import write_files
-from turnscope.loading import load
+from turnscope.loading import load, with_soundtrack
 from turnscope.measures.results import TABLES, Stats
 from turnscope.measures.stats import stats
+from turnscope.report.findings import Findings
 from turnscope.turntaking.perplexity import Perplexity, with_baselines
 from turnscope.turntaking.registry import DEFAULT, ModelLike
 
@@ -55,16 +58,8 @@ class _Stored(stored.Document, frozen=True):
     unavailable: dict[str, str] = {}  # noqa: RUF012
 
 
-@dataclass(frozen=True)
-class Analysis:
-    conversation: Conversation
-    stats: Stats
-    turn_taking: Perplexity
-    baselines: dict[str, float | None]
-    """Perplexity under the `independent`, `edo` and `oracle` models, among which `turn_taking` can be placed."""
-    explanation: Explanation = field(default_factory=Explanation)
-    """Dialog acts, attempts to amuse, hot spots and the leader."""
-
+@dataclass(frozen=True, repr=False)
+class Analysis(Findings):
     @classmethod
     def open(cls, path: str | PathLike[str]) -> Analysis:
         """Read back an `analysis.json`, or the folder that holds one, without measuring anything again."""
@@ -79,42 +74,71 @@ class Analysis:
         measured = stored.Activity.of(talk), self.stats, self.turn_taking, self.baselines
         return _Stored(stored.FORMAT_VERSION, talk.name, *measured, **msgspec.structs.asdict(self.explanation))
 
-    def to_html(self) -> str:
-        """The text of `report.html`."""
-        from turnscope.report.page import render
+    def to_html(self, audio: str = "none") -> str:
+        """The text of `report.html`. `audio` may be `embed`; a link needs a folder to lead from."""
+        return self._page(Path(), audio)
 
-        return render(self.conversation, self.stats, self.turn_taking, self.baselines)
+    def save(self, folder: str | PathLike[str], audio: str = "link") -> Path:
+        """Write the report, the activity and the tables into `folder`, and return the report's path.
 
-    def save(self, folder: str | PathLike[str]) -> Path:
-        """Write the report, the activity and the tables into `folder`, and return the report's path."""
-        return save_all([self], folder)[0]
+        The report can `link` to the conversation's audio, `embed` it, or have `none`.
+        """
+        return save_all([self], folder, audio)[0]
 
-    def _files(self) -> dict[str, str]:
-        tables = {
-            **self.stats.tables(),
-            "perplexity": self.turn_taking.table(),
-            **self.explanation.tables(self.conversation.name),
-        }
+    def files(self, folder: Path, audio: str) -> dict[str, str]:
+        """What `save` would write there."""
+        talk = self.conversation
+        tables = {**self.stats.tables(), "perplexity": self.turn_taking.table(), **self.explanation.tables(talk.name)}
         return {
-            "report.html": self.to_html(),
+            "report.html": self._page(folder, audio),
             "analysis.json": self.stored().to_json(),
-            **{name: render(self.conversation) for name, render in _ACTIVITY.items()},
+            **{name: render(talk) for name, render in _ACTIVITY.items()},
             **{f"{name}.csv": csv.render_table(table) for name, table in tables.items()},
         }
 
+    def _page(self, folder: Path, audio: str) -> str:
+        from turnscope.report.page import render
+        from turnscope.report.sound import sounds
+
+        check_audio_choice(audio)
+        return render(self, sounds(self.conversation, folder, audio))
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        return f'<iframe sandbox="allow-scripts" style="width:100%;height:720px;border:0" srcdoc="{escape(self.to_html())}"></iframe>'
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.conversation!r}>"
+
 
 def analyze(
-    talk: Conversation, *, bridge: float = BRIDGE, model: ModelLike = DEFAULT, labellers: Iterable[LabellerLike] = ()
+    talk: Conversation,
+    *,
+    bridge: float = BRIDGE,
+    model: ModelLike = DEFAULT,
+    labellers: Iterable[LabellerLike] = (),
+    soundtrack: str | PathLike[str] | None = None,
 ) -> Analysis:
     """Statistics, perplexity under `model`, and labels. `bridge` is for the statistics; a model has its own.
 
-    `labellers` take the place of the shipped models for their tasks.
+    `labellers` take the place of the shipped models for their tasks. `soundtrack` is audio for the report to play.
     """
+    if soundtrack is not None:
+        check_readable(Path(soundtrack))
+        if not is_audio(Path(soundtrack)):
+            raise InputError("is not an audio file or a video", soundtrack)
+        talk = with_soundtrack(talk, [Path(soundtrack)])
     predictability = with_baselines(talk, model, ("independent", "edo", "oracle"))
     return Analysis(talk, stats(talk, bridge=bridge), *predictability, explain(talk, labellers))
 
 
-def save_all(analyses: Sequence[Analysis], folder: str | PathLike[str]) -> list[Path]:
+def check_audio_choice(audio: str) -> None:
+    if audio not in ("link", "embed", "none"):
+        raise InputError(f"audio must be link, embed or none, not {quoted(str(audio))}")
+
+
+def save_all(analyses: Sequence[Analysis], folder: str | PathLike[str], audio: str = "link") -> list[Path]:
     """Write one analysis into `folder`, or several into a subfolder each, and return the reports' paths."""
     names = [analysis.conversation.name for analysis in analyses]
     subfolders = distinct(names, as_folder)
@@ -122,7 +146,7 @@ def save_all(analyses: Sequence[Analysis], folder: str | PathLike[str]) -> list[
     files = (
         (place / name, text)
         for place, analysis in zip(folders, analyses, strict=True)
-        for name, text in analysis._files().items()
+        for name, text in analysis.files(place, audio).items()
     )
     write_files(files, {source for analysis in analyses for source in analysis.conversation.sources})
     return [place / "report.html" for place in folders]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from turnscope.core.conversation import Conversation
+from turnscope.core.conversation import Conversation, Track
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.detecting import examine_within, open_tracks
 from turnscope.io import readers
@@ -110,6 +110,12 @@ def load(
             talks[0].sources[0],
         )
     return talks[0]
+
+
+def with_soundtrack(talk: Conversation, files: Iterable[Path]) -> Conversation:
+    """With audio to listen to that is on the timings' own clock."""
+    paths = [str(file.absolute()) for file in files]
+    return replace(talk, tracks=tuple(Track("", path) for path in paths), sources=(*talk.sources, *paths))
 
 
 def _picked(known: list[str], recording: str | None) -> list[str]:

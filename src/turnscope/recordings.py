@@ -1,56 +1,62 @@
 """Loading several inputs that are not parts of one recording: a training set, or the two sides of a comparison."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.spans import Spans
-from turnscope.detecting import detect, open_tracks
-from turnscope.io.containers import AUDIO
-from turnscope.io.files import naming
-from turnscope.io.inputs import Inputs, find_corpus
-from turnscope.io.names import natural_order, recording_key
+from turnscope.detecting import open_tracks
+from turnscope.discovery import Search
+from turnscope.io.inputs import Inputs, files_in, find_corpus, is_audio
+from turnscope.io.regions import Regions
+from turnscope.io.names import recording_key
 from turnscope.io.readers import READERS
 from turnscope.io.timingfile import TierChoice
 from turnscope.loading import load_chosen
+
+if TYPE_CHECKING:
+    from turnscope.io.audiosets import AudioSet
 
 Pairs = list[tuple[Conversation, Conversation | None]]
 
 
 def load_each(
-    inputs: Sequence[Path], tiers: Sequence[str], laughter_tiers: Sequence[str], split: str | None, **selection: Any
+    inputs: Sequence[Path],
+    tiers: Sequence[str],
+    laughter_tiers: Sequence[str],
+    split: str | None,
+    detector: str,
+    uem: Path | None = None,
+    labels: Path | None = None,
 ) -> list[list[Conversation]]:
-    """Each input's recordings. The choice of tiers and of split holds for the inputs that have such things."""
+    """Each input's recordings. The choice of tiers and of split holds for the inputs that have such things.
+
+    A folder is searched as `batch` does it, but no further down than its first recordings. `labels` is no recording.
+    """
     choice = TierChoice(tuple(tiers), tuple(laughter_tiers), optional=True)
-    corpora = [path.is_dir() and bool(find_corpus(path)) for path in inputs]
-    splits = [split if corpus or not any(corpora) else None for corpus in corpora]
-    found = [_load_set(path, choice, split=own, **selection) for path, own in zip(inputs, splits, strict=True)]
+    if split is not None and not any(path.is_dir() and find_corpus(path) for path in inputs):
+        raise InputError("has no splits; they are for the folder of the ICSI, AMI or Map Task corpus", inputs[0])
+    found = []
+    for path in inputs:
+        if not path.is_dir():
+            found.append(load_chosen(path, choice, uem, detector=detector))
+            continue
+        search = Search(choice, Regions(uem, None, None), split, {labels.resolve()} if labels else set())
+        if not (recordings := search.under(path, everywhere=False)):
+            raise InputError("the folder holds no audio or timing files", path)
+        found.append([one.load(detector) for one in recordings])
     choice.check_all_matched()
     return found
 
 
-def _load_set(path: Path, choice: TierChoice, **selection: Any) -> list[Conversation]:
-    """Here a folder may also hold a subfolder for each recording, or a multi-channel file for each, as calls come."""
-    with naming(path):
-        entries = sorted(entry for entry in path.iterdir() if entry.name[0] != ".") if path.is_dir() else []
-    if entries and all(entry.is_dir() for entry in entries) and not find_corpus(path):
-        return [talk for entry in entries for talk in load_chosen(entry, choice, **selection)]
-    files = Inputs.of(path)
-    if files.audio and len(files.paths) > 1 and _holds_several_people(files.paths[0]):
-        return [talk for file in files.paths for talk in load_chosen(file, choice, **selection)]
-    return load_chosen(path, choice, **selection)
-
-
-def _holds_several_people(audio: Path) -> bool:
-    """One person's track gives one participant, even in stereo."""
-    return len(open_tracks(audio).names) > 1 and sum(map(bool, detect(audio).speech.values())) > 1
-
-
 def load_recordings(inputs: Sequence[Path], **selection: Any) -> list[Conversation]:
     """Each input is a recording or a set of them, except that timing files of one person each are put together."""
+    inputs = [path for path in inputs if not (labels := selection.get("labels")) or path.resolve() != labels.resolve()]
     found = dict(zip(inputs, load_each(inputs, **selection), strict=True))
     alone = [path for path, talks in found.items() if len(talks) == len(talks[0].participants) == 1]
     sides = [path for path in alone if path.is_file() and not Inputs.of(path).audio]
@@ -67,7 +73,7 @@ def load_labelled(
     """Each recording's audio files with its timings: those of its name in `labels`, or else those beside the audio."""
     choice = TierChoice(tuple(tiers), tuple(laughter_tiers), optional=True)
     given = load_chosen(labels, choice, **selection) if labels else []
-    recordings, found = [paths for path in inputs for paths in audio_sets(path)], []
+    recordings, found = [one.paths for path in inputs for one in audio_under(path)], []
     for paths in recordings:
         tracks = open_tracks(paths)
         beside = [file for file in sorted(paths[0].parent.iterdir()) if file.suffix.lower() in {*READERS, ".csv"}]
@@ -86,16 +92,18 @@ def load_labelled(
     return found
 
 
-def audio_sets(path: Path) -> list[list[Path]]:
-    """A file is a recording. So is a folder's audio, unless its files each hold several people."""
+def audio_under(path: Path) -> list[AudioSet]:
+    """A file is a recording. A folder without audio of its own has recordings in its subfolders."""
+    from turnscope.io.audiosets import audio_sets
+
     if not path.is_dir():
-        return [[path]]
-    entries = sorted((entry for entry in path.iterdir() if entry.name[0] != "."), key=lambda e: natural_order(e.name))
-    if not (audio := [entry for entry in entries if entry.suffix.lower() in AUDIO]):
-        if sets := [paths for entry in entries if entry.is_dir() for paths in audio_sets(entry)]:
-            return sets
-        raise InputError("the folder holds no audio", path)
-    return [[file] for file in audio] if len(audio) > 1 and _holds_several_people(audio[0]) else [audio]
+        return audio_sets([path])
+    entries = files_in(path)
+    if audio := [entry for entry in entries if is_audio(entry)]:
+        return audio_sets(audio)
+    if sets := [one for entry in entries if entry.is_dir() for one in audio_under(entry)]:
+        return sets
+    raise InputError("the folder holds no audio", path)
 
 
 def load_pairs(

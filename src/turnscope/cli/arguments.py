@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from turnscope import __version__
-from turnscope.cli import audio_commands, commands, labelling, predicting, training
+from turnscope.cli import audio_commands, batch, commands, labelling, predicting, training
 from turnscope.core.errors import InputError
 from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, parse_time
 
@@ -24,7 +24,7 @@ def parser() -> ArgumentParser:
     top.add_argument("--version", action="version", version=f"turnscope {__version__}")
     choices = top.add_subparsers(title="commands", metavar="COMMAND")
 
-    def command(run: Callable[..., None], *groups: Callable[[ArgumentParser], None]) -> None:
+    def command(run: Callable[..., int | None], *groups: Callable[[ArgumentParser], None]) -> None:
         # Without abbreviations, a new option can never change what an existing script means.
         sub = choices.add_parser(run.__name__, help=run.__doc__, description=run.__doc__, allow_abbrev=False)
         sub.set_defaults(run=run)
@@ -32,7 +32,8 @@ def parser() -> ArgumentParser:
             add(sub)
 
     command(commands.demo, _demo_folder, _json)
-    command(commands.analyze, _folder, _inputs, _bridge, _model, _labellers, _json)
+    command(commands.analyze, _folder, _inputs, _bridge, _model, _labellers, _listening, _soundtrack, _json)
+    command(batch.batch, _batch, _folder, _uem, _detector, _timing_choices, _bridge, _model, _labellers, _listening, _json)
     command(audio_commands.detect, _activity_file, _detecting, _audio_inputs, _json)
     command(commands.stats, _inputs, _bridge, _json)
     command(commands.perplexity, _inputs, _model, _json)
@@ -74,7 +75,7 @@ def _names_option(sub: ArgumentParser) -> None:
 
 
 def _uem(sub: ArgumentParser) -> None:
-    sub.add_argument("--uem", type=Path, metavar="FILE", help="a UEM file of the regions that were observed")
+    sub.add_argument("--uem", type=Path, metavar="FILE", help="the regions that were observed: a UEM file, or a folder of them")
 
 
 def _timing_choices(sub: ArgumentParser) -> None:
@@ -135,6 +136,24 @@ def _model(sub: ArgumentParser) -> None:
 def _labellers(sub: ArgumentParser) -> None:
     text = "your own model for acts, humour or hot spots, in place of the shipped one; may be repeated"
     sub.add_argument("--labeller", dest="labellers", type=Path, action="append", default=[], metavar="FILE", help=text)
+
+
+def _listening(sub: ArgumentParser) -> None:
+    text = "the report links to the audio (the default), has it embedded, or has none"
+    sub.add_argument("--audio", type=str.lower, choices=["link", "embed", "none"], default="link", help=text)
+
+
+def _soundtrack(sub: ArgumentParser) -> None:
+    sub.add_argument("--soundtrack", type=Path, metavar="FILE", help="for timings: the audio to listen to in the report")
+
+
+def _batch(sub: ArgumentParser) -> None:
+    sub.add_argument("root", type=Path, metavar="ROOT", help="a folder of timing files, multi-channel files and folders of tracks")
+    where = sub.add_mutually_exclusive_group()
+    where.add_argument("--jobs", type=int, metavar="N", help="local processes (default: one for each core)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
+    text = "your own columns, by recording and perhaps participant, to join into the tables"
+    sub.add_argument("--metadata", type=Path, metavar="CSV", help=text)
 
 
 def _classifier(sub: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import turnscope as ts
 from turnscope.cli import display
-from turnscope.core.errors import printable
+from turnscope.core.errors import InputError, printable
 from turnscope.core.time import BRIDGE
 
 
@@ -16,11 +16,11 @@ def demo(output: Path, json: bool) -> None:
     """Analyse the example meeting that ships with turnscope."""
     from turnscope.analysis import DEMO
 
-    analyze([DEMO / "demo"], output, BRIDGE, "neural", [], json)
+    analyze([DEMO / "demo"], output, BRIDGE, "neural", [], "link", None, json)
 
 
 def analyze(
-    inputs: list[Path], output: Path, bridge: float, model: str, labellers: list[Path], json: bool, **selection: Any
+    inputs: list[Path], output: Path, bridge: float, model: str, labellers: list[Path], audio: str, soundtrack: Path | None, json: bool, **selection: Any
 ) -> None:
     """Write a report, who spoke when, and tables into a folder."""
     from turnscope.analysis import FILES, save_all
@@ -31,10 +31,11 @@ def analyze(
     scorer, own, files = ts.turn_taking_model(model), chosen(labellers).values(), Inputs.of(inputs)
     if files.audio:
         check_writable([output / name for name in FILES], files.paths)
-    analyses = [
-        ts.analyze(talk, bridge=bridge, model=scorer, labellers=own) for talk in ts.load_all(inputs, **selection)
-    ]
-    for analysis, report in zip(analyses, save_all(analyses, output), strict=True):
+    talks = ts.load_all(inputs, **selection)
+    if soundtrack and len(talks) > 1:
+        raise InputError("a soundtrack goes with one recording; pick it with --recording", soundtrack)
+    analyses = [ts.analyze(talk, bridge=bridge, model=scorer, labellers=own, soundtrack=soundtrack) for talk in talks]
+    for analysis, report in zip(analyses, save_all(analyses, output, audio), strict=True):
         display.print_notes(analysis.stats.recording, analysis.stats.notes)
         if json:
             display.print_json([analysis.stored()])

@@ -53,7 +53,7 @@ def train(
         raise InputError(
             f"the task {task} needs --labels, a CSV file with the columns recording, participant and label"
         )
-    talks = load_recordings(_without(labels, inputs) if labels else inputs, **selection)
+    talks = load_recordings(inputs, labels=labels, **selection)
     model = ts.train(task, talks, labels or rows, **choices)
     model.save(output)
     if left_out := [talk.name for talk, own in zip(talks, matched(talks, rows), strict=True) if not own]:
@@ -66,18 +66,3 @@ def train(
         )
         print(f"\nIts {display.validated(how)}.\n")
         display.print_label_scores(how)
-
-
-def _without(labels: Path, inputs: list[Path]) -> list[Path]:
-    """People keep the labels beside the recordings, where a folder or a pattern takes them in."""
-    from turnscope.io.inputs import Inputs
-
-    kept = []
-    for path in inputs:
-        beside = path.is_dir() and path.samefile(labels.absolute().parent)
-        files = Inputs.of(path).paths if beside else [path]
-        if others := [file for file in files if file.resolve() != labels.resolve()]:
-            kept += [path] if others == files else others
-        elif beside:
-            kept += sorted(entry for entry in path.iterdir() if entry.is_dir() and entry.name[0] != ".")
-    return kept

@@ -10,7 +10,7 @@ from turnscope.cli.arguments import parser
 from turnscope.cli.progress import progress_bar
 from turnscope.core.errors import InputError
 
-_EXTRAS = {"pyroomacoustics": "training", "scipy": "training", "sklearn": "training", "matplotlib": "plot"}
+_EXTRAS = {"pyroomacoustics": "training", "scipy": "training", "sklearn": "training", "matplotlib": "plot", "distributed": "cluster"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             grammar.print_help(sys.stderr)
             return 2
         with progress_bar():
-            options.pop("run")(**options)
+            status: int | None = options.pop("run")(**options)
     except InputError as error:
         print(f"turnscope: {error}", file=sys.stderr)
         return 2
@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             file=sys.stderr,
         )
         return 2
-    return 0
+    return status or 0
 
 
 def program() -> int:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _PATIENCE = 0.7  # seconds; a shorter command never loads Rich
+_BETWEEN_LINES = 10.0
 
 
 class _Bar:
@@ -50,3 +51,21 @@ def progress_bar() -> Iterator[None]:
     finally:
         watcher.reset(token)
         bar.close()
+
+
+@contextmanager
+def lines_when_long() -> Iterator[None]:
+    """Where no bar can be drawn, a batch still says how far it is, in a line every ten seconds."""
+    last = monotonic()
+
+    def report(task: str, done: float) -> None:
+        nonlocal last
+        if monotonic() - last > _BETWEEN_LINES and done < 1:
+            print(f"{task}: {done:.0%}", file=sys.stderr, flush=True)
+            last = monotonic()
+
+    token = watcher.set(watcher.get() if sys.stderr.isatty() else report)
+    try:
+        yield
+    finally:
+        watcher.reset(token)

@@ -51,17 +51,17 @@ def _speaker_change(
 ) -> None:
     from turnscope.detecting import examine_within, open_tracks
     from turnscope.io.regions import Regions
-    from turnscope.recordings import audio_sets
+    from turnscope.recordings import audio_under
 
     if "cues" in choices:
         choices["cues"] = ",".join(choices["cues"])
         if choices["cues"] not in ("both", "prosody", "timing"):
             raise InputError("--cues must be both, prosody or timing")
-    regions, recordings = (
-        Regions(selection["uem"], None, None),
-        [paths for path in inputs for paths in audio_sets(path)],
-    )
-    found = [examine_within(open_tracks(paths), regions, None, selection["detector"]) for paths in recordings]
+    regions, recordings = Regions(selection["uem"], None, None), [one for path in inputs for one in audio_under(path)]
+    found = [
+        examine_within(open_tracks(one.paths, names=one.names), regions, one.name if one.names else None, selection["detector"])
+        for one in recordings
+    ]
     model = ts.train_speaker_change(found, **choices)
     model.save(output)
     if json:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_CHRONOGRAM_CELLS
+from turnscope.core.sketch import sketch
 from turnscope.core.spans import Spans
 from turnscope.core.time import TICKS_PER_SECOND, ticks
 
@@ -44,6 +45,15 @@ class Chronogram:
     @property
     def laughter(self) -> NDArray[np.bool_]:
         return np.equal(self.states, np.int8(Behaviour.LAUGHTER))
+
+    def _repr_html_(self) -> str:
+        starts = np.rint(self.times * TICKS_PER_SECOND)
+
+        def spans(active: NDArray[np.bool_] | slice) -> Spans:
+            return Spans.from_ticks(starts[active], starts[active] + ticks(self.step))
+
+        speech, laughter = (dict(zip(self.participants, map(spans, rows), strict=True)) for rows in (self.speech, self.laughter))
+        return sketch(f"Frames of {self.step:g} s", speech, laughter, spans(slice(None)))
 
 
 def frame(

@@ -5,12 +5,13 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from turnscope.core.chronogram import Chronogram, frame
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_NAME_LENGTH, MAX_PARTICIPANTS, MAX_SECONDS
 from turnscope.core.results import Table
+from turnscope.core.sketch import sketch
 from turnscope.core.spans import Spans
 from turnscope.core.time import BRIDGE, clock, ticks
 
@@ -18,6 +19,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SpansLike = Iterable[Sequence[float]]
+
+
+class Track(NamedTuple):
+    """Where a participant's sound is: the file, whose own time is `(time - start) * (1 + drift)`."""
+
+    name: str
+    path: str
+    start: float = 0.0
+    drift: float = 0.0
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -40,7 +50,9 @@ class Conversation:
     notes: tuple[str, ...]
     """What a reader of the results should know about the input."""
     sources: tuple[str, ...]
-    """The files this was read from. They are never written over, and appear in no output."""
+    """The files this was read from. They are never written over."""
+    tracks: tuple[Track, ...] = field(compare=False)
+    """The audio that goes with it, if any. A report links to it."""
     cut_from: Conversation | None = field(compare=False)
     """The whole, if this is a part that `crop`, a UEM or a range chose. Scoring puts collars at the whole's edges."""
 
@@ -54,6 +66,7 @@ class Conversation:
         marks_overlap: bool | None = None,
         notes: Iterable[str] = (),
         sources: Iterable[str] = (),
+        tracks: Iterable[Track] = (),
         cut_from: Conversation | None = None,
     ) -> None:
         names = list(dict.fromkeys([*speech, *(laughter or ())]))
@@ -78,6 +91,7 @@ class Conversation:
             marks_overlap=marks_overlap,
             notes=tuple(notes),
             sources=tuple(sources),
+            tracks=tuple(tracks),
             cut_from=cut_from,
         )
 
@@ -129,6 +143,9 @@ class Conversation:
             for span in spans:
                 annotation[Segment(*span), name] = name
         return annotation
+
+    def _repr_html_(self) -> str:
+        return sketch(self.name, self.speech, self.laughter or {}, self.observed)
 
     def __repr__(self) -> str:
         return f"<Conversation {self.name!r}: {clock(self.duration)}, {', '.join(self.participants)}>"

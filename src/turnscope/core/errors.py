@@ -11,6 +11,9 @@ class InputError(ValueError):
         super().__init__(printable(place + cause))
         self.cause, self.path, self.line = cause, path, line
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return InputError, (self.cause, self.path, self.line)
+
     def at(self, line: int) -> "InputError":
         """The same refusal, of this line."""
         return InputError(self.cause, self.path, line)

@@ -11,4 +11,5 @@ MAX_TEXT_LENGTH = 2**17  # of a cue or a table's cell; the csv module's own limi
 MAX_FILE_BYTES = 512 * 2**20  # a timing file or analysis.json; audio is read in blocks and may be any size
 MAX_MODEL_BYTES = 256 * 2**20  # unpacked
 MAX_CHRONOGRAM_CELLS = 2**30
+MAX_EMBEDDED_HOURS = 8  # of audio in a report
 MAX_RENDERED_HOURS = 10  # summed over the tracks of a simulated scene, which is held in memory

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Cell = str | float | int | None
+_SHOWN = 40  # rows, in a notebook
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):
@@ -34,8 +35,22 @@ class Table:
     rows: Sequence[Sequence[Cell]]
 
     def to_pandas(self) -> pd.DataFrame:
-        try:
-            import pandas as pd
-        except ImportError as error:
-            raise ImportError("to_pandas() needs pandas: pip install pandas") from error
-        return pd.DataFrame(self.rows, columns=self.columns)
+        return pandas().DataFrame(self.rows, columns=self.columns)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        def row(tag: str, cells: Sequence[Cell]) -> str:
+            texts = ("n/a" if c is None else f"{round(c, 3):g}" if isinstance(c, float) else str(c) for c in cells)
+            return f"<tr>{''.join(f'<{tag}>{escape(text)}</{tag}>' for text in texts)}</tr>"
+
+        rest = f"<p>The first {_SHOWN} of {len(self.rows):,} rows.</p>" * (len(self.rows) > _SHOWN)
+        return f"<table>{row('th', self.columns)}{''.join(row('td', cells) for cells in self.rows[:_SHOWN])}</table>{rest}"
+
+
+def pandas() -> Any:
+    try:
+        import pandas as pd
+    except ImportError as error:
+        raise ImportError("to_pandas() needs pandas: pip install pandas") from error
+    return pd

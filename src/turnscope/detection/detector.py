@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from turnscope.acoustics.spectrum import Spectra
-from turnscope.core.conversation import Conversation
+from turnscope.core.conversation import Conversation, Track
 from turnscope.core.results import Result
 from turnscope.core.spans import Spans
 from turnscope.detection import bouts
@@ -86,6 +86,7 @@ def detect_in(tracks: Tracks, method: Detector, laughter: bool = True) -> Detect
         marks_overlap=True,
         notes=notes,
         sources=[str(path.absolute()) for path in tracks.paths],
+        tracks=[Track(name, str(path.absolute()), one.clock.start, one.clock.drift) for name, one in zip(tracks.names, tracks.apart, strict=True) if (path := one.path)],
     )
     findings = Findings(
         recording=talk.name,

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.labels import Label
-from turnscope.io.containers import AUDIO
 
 if TYPE_CHECKING:
     from turnscope.io.tracks import Tracks
@@ -42,14 +40,9 @@ class Case:
 
 def tracks_of(talk: Conversation) -> tuple[Tracks, list[int]]:
     """The audio that `talk` was detected in, aligned, and each participant's track in it."""
-    from turnscope.detection.preparing import aligned
     from turnscope.io.tracks import Tracks
 
-    if not (paths := [Path(source) for source in talk.sources if Path(source).suffix.lower() in AUDIO]):
+    names = [track.name for track in talk.tracks]
+    if not set(talk.participants) <= set(names):
         raise InputError(f"this model listens to the sound, and recording {quoted(talk.name)} has only timings")
-    tracks = aligned(Tracks.open(paths))
-    if set(talk.participants) <= set(tracks.names):
-        return tracks, [tracks.names.index(name) for name in talk.participants]
-    if len(talk.participants) != len(tracks.names):
-        raise InputError(f"the participants of recording {quoted(talk.name)} do not have a track each")
-    return tracks, list(range(len(tracks.names)))
+    return Tracks.of(talk.tracks), list(map(names.index, talk.participants))

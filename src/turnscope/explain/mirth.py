@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -18,6 +18,7 @@ from turnscope.explain.learning import Schedule
 from turnscope.explain.neural import NeuralLabeller, cells_of
 from turnscope.explain.results import Classification, HotSpot, Humour, Validation
 from turnscope.explain.scoring import hot
+from turnscope.explain.surroundings import Surroundings
 from turnscope.explain.window_features import family
 from turnscope.explain.windows import Windows
 from turnscope.turntaking.numerics import logistic_regression, sigmoid
@@ -124,34 +125,43 @@ def _widened(talk: Conversation, rows: Rows, starts: Array, ends: Array) -> tupl
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class HotSpots(_Mirth):
-    """A window's `p` is the chance that it holds involved speech. Input without laughter has weights of its own."""
+    """A window's `p` is the chance that it holds involved speech. Each `variant` of input has weights of its own."""
 
     kind = "hotspots-neural"
     head = INVOLVED
-    validation_without_laughter: Validation | None = None
+    validations: dict[str, Validation] = field(default_factory=dict)
+    """For each variant, where they were measured apart."""
 
     def prepared(self, cases: Sequence[Case]) -> Self:
-        return replace(self, validation_without_laughter=None)
+        return replace(self, validations={})
 
     def measured(self, case: Case) -> Validation | None:
-        return (case.talk.laughter is None and self.validation_without_laughter) or self.validation
+        return self.validations.get(variant(case), self.validation)
 
     def tuned(self, held_out: HeldOut) -> Self:
         arrays = dict(self.arrays)
-        for name in sorted({_variant(case) for case, _ in held_out}):
-            own = [(case, outputs) for case, outputs in held_out if _variant(case) == name]
-            truth = np.concatenate([hot(Windows.of(case.talk), case.talk, case.labels) for case, _ in own])
+        for name in sorted({variant(case) for case, _ in held_out}):
+            own = [(case, outputs) for case, outputs in held_out if variant(case) == name]
+            truth = np.concatenate([hot(Windows.of(case.talk), _vocal(case.talk), case.labels) for case, _ in own])
             arrays |= self._refitted(name, np.vstack([_summaries(*pair) for pair in own]), truth)
         return replace(self, arrays=arrays)
 
     def decide(self, case: Case, evidence: Floats) -> Classification:
-        chances = sigmoid(_summaries(case, evidence) @ self.arrays[_variant(case)]).round(3)
+        chances = sigmoid(_summaries(case, evidence) @ self.arrays[variant(case)]).round(3)
         spots = map(HotSpot, *Windows.of(case.talk).seconds.tolist(), chances.tolist())
         return Classification(case.talk.name, hotspots=list(spots))
 
 
-def _variant(case: Case) -> str:
-    return "window_without_laughter" if case.talk.laughter is None else "window"
+def _vocal(talk: Conversation) -> Conversation:
+    """With laughter as speech too, since marked words may have been laughed."""
+    return replace(talk, speech={name: own | (talk.laughter or {}).get(name, own) for name, own in talk.speech.items()})
+
+
+def variant(case: Case) -> str:
+    """What the input shows of laughter. Laughed speech is the strongest sign, and most inputs cannot show it."""
+    if case.talk.laughter is None:
+        return "speech"
+    return "laughed speech" if case.once(Surroundings).marks_laughed_speech else "laughter"
 
 
 def _summaries(case: Case, outputs: Floats) -> Array:

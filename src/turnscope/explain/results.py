@@ -80,6 +80,9 @@ class Classification(Result, frozen=True, omit_defaults=True):
     def to_pandas(self) -> pd.DataFrame:
         return self.table().to_pandas()
 
+    def _repr_html_(self) -> str | None:
+        return None if self.notes else self.table()._repr_html_()
+
 
 LISTS: dict[str, type[Result]] = {
     "participants": Person,

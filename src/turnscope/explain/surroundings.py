@@ -38,6 +38,7 @@ class Surroundings:
         laughs = [talk.laughter[name] if talk.laughter else Spans() for name in talk.speech]
         self._laughter = Lanes(laughs)
         self._laughed_speech = Lanes(one & two for one, two in zip(laughs, speech.sets, strict=True))
+        self.marks_laughed_speech = bool(self._laughed_speech.lengths.sum() > 0.02 * self._laughter.lengths.sum())
         self._turns = [Lanes(spans.bridge(gap) for spans in speech.sets) for gap in (0.5, 2.0)]
         self._remarks = Lanes(spans.select(spans.lengths > 0.8) for spans in self._turns[0].sets)
         self._by_span = np.array([*self._span_inputs(), *self._habits(talk)], np.float32).T.copy()
@@ -141,7 +142,7 @@ class Surroundings:
             *(mean((gaps < gap) * 1.0, (gaps < 2) * 1.0)[1] * 3 - 1 for gap in (0.19, 0.29, 0.49)),
             np.sqrt(laughing.sum()) * 3,
             talk.laughter is not None,
-            bool(self._laughed_speech.lengths.sum() > 0.02 * self._laughter.lengths.sum()),
+            self.marks_laughed_speech,
             talk.marks_overlap,
             np.log(np.clip(len(np.unique(rows)), 2, 9)) - 1.6,
         ]

@@ -6,6 +6,7 @@ A file with several participants is a recording. Files with one participant each
 import itertools
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import TypeVar
 
 from turnscope.core.spans import Spans
 from turnscope.io.files import naming
@@ -13,6 +14,8 @@ from turnscope.io.names import clean_name, folders_of, recording_key, shared_fol
 from turnscope.io.tiernames import split_last, without_shared_ending
 from turnscope.io.timingfile import plain_path
 from turnscope.io.timings import UNNAMED, Timings, spans_of
+
+File = TypeVar("File")
 
 _NO_SPEAKERS = (
     "The file holds no speaker information, so all its speech counts as one participant's. For turn-taking, use a "
@@ -67,15 +70,21 @@ def _by_file_name(sides: list[Timings]) -> list[tuple[str, dict[str, Timings]]]:
     labels = without_shared_ending([part.recording for part in sides])
     if len(set(labels)) < len(labels):  # one file in two formats, or one person's words and laughs
         return []
-    groups: defaultdict[str, dict[str, Timings]] = defaultdict(dict)
-    for label, part in zip(labels, sides, strict=True):
-        prefix, person = split_last(label)
-        groups[prefix][label if person.isdigit() or not prefix else person] = part
+    groups = by_stem(labels, sides)
     people = Counter(person for members in groups.values() for person in members)
     several = sum(len(members) > 1 for members in groups.values()) > 1 or max(people.values(), default=0) > 1
     if len(groups) == 1 or several:
         return list(groups.items())
     return [("", dict(zip(labels, sides, strict=True)))]
+
+
+def by_stem(labels: list[str], files: list[File]) -> dict[str, dict[str, File]]:
+    """By what comes before each label's last separator, and then by person."""
+    groups: defaultdict[str, dict[str, File]] = defaultdict(dict)
+    for label, file in zip(labels, files, strict=True):
+        prefix, person = split_last(label)
+        groups[prefix][label if person.isdigit() or not prefix else person] = file
+    return groups
 
 
 def _name_sides(members: dict[str, Timings]) -> None:

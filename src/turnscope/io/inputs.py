@@ -43,8 +43,8 @@ class Inputs:
                 if not path.is_dir():
                     paths.append(path)
                     continue
-                files = _files(path)
-                if not any(_suffix(file) in {*AUDIO, *READERS} for file in files) and (corpus := find_corpus(path)):
+                files = files_in(path)
+                if not any(suffix_of(file) in {*AUDIO, *READERS} for file in files) and (corpus := find_corpus(path)):
                     if len(given) > 1:
                         raise InputError("is a corpus, and cannot be given together with other input")
                     return cls([path], False, [], corpus)
@@ -54,19 +54,19 @@ class Inputs:
         seen = set()
         for path in paths:
             check_readable(path)
-            if _is_audio(path) != _is_audio(paths[0]):
+            if is_audio(path) != is_audio(paths[0]):
                 raise InputError(f"audio and timing files cannot be mixed, and {paths[0]} is the other kind", path)
             if (resolved := path.resolve()) in seen:
                 raise InputError("was given twice", path)
             seen.add(resolved)
-        return cls(paths, _is_audio(paths[0]), notes)
+        return cls(paths, is_audio(paths[0]), notes)
 
 
-def _suffix(path: Path) -> str:
+def suffix_of(path: Path) -> str:
     return plain_path(path).suffix.lower()
 
 
-def _is_audio(path: Path) -> bool:
+def is_audio(path: Path) -> bool:
     return path.suffix.lower() in AUDIO
 
 
@@ -78,23 +78,23 @@ def find_corpus(folder: Path) -> Corpus | None:
     return next((kind(folder) for kind in (AMI, MapTask, ICSI) if kind.is_in(folder)), None)
 
 
-def _files(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     """The files directly inside, without hidden ones, Office's lock files and those that describe the folder."""
     found = [
         file
         for file in folder.iterdir()
-        if not file.name.lower().startswith(("~$", "readme", "licence", "license")) or _suffix(file) not in GENERAL
+        if not file.name.lower().startswith(("~$", "readme", "licence", "license")) or suffix_of(file) not in GENERAL
     ]
     return sorted((file for file in found if file.name[0] != "."), key=lambda file: natural_order(file.name))
 
 
 def _chosen(files: list[Path]) -> tuple[list[Path], list[Path]]:
     """The files to read, and those left out that may hold other timings."""
-    if any(map(_is_audio, files)):  # a rendered scene keeps its reference beside its tracks
+    if any(map(is_audio, files)):  # a rendered scene keeps its reference beside its tracks
         files = [file for file in files if file.name != REFERENCE]
     for wanted in ({*AUDIO, ".rttm"}, READERS, GENERAL):
-        if taken := [file for file in files if _suffix(file) in wanted]:
-            stems = set() if _is_audio(taken[0]) else {plain_path(file).stem for file in taken}
+        if taken := [file for file in files if suffix_of(file) in wanted]:
+            stems = set() if is_audio(taken[0]) else {plain_path(file).stem for file in taken}
             timings = {*READERS, *(GENERAL if wanted is READERS else ())}.difference(wanted)
-            return taken, [file for file in files if _suffix(file) in timings and plain_path(file).stem not in stems]
+            return taken, [file for file in files if suffix_of(file) in timings and plain_path(file).stem not in stems]
     raise InputError("the folder holds no audio or timing files")

@@ -1,4 +1,4 @@
-"""Narrowing a recording to a UEM file's regions, a start and an end."""
+"""Narrowing a recording to the regions of a UEM file or a folder of those, a start and an end."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ class Regions:
 
     def __init__(self, uem: str | PathLike[str] | None, start: float | None, end: float | None) -> None:
         self._path = None if uem is None else Path(uem)
-        regions = {} if self._path is None else uem_format.read(self._path)
+        files = [] if self._path is None else sorted(self._path.rglob("*.[uU][eE][mM]")) or [self._path]
+        regions = {name: spans for file in files if file.name[:2] != "._" for name, spans in uem_format.read(file).items()}
         self.names = list(regions)
         self._by_key = {recording_key(name): spans for name, spans in regions.items()}
         self._start, self._end = start, end

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import soxr
@@ -46,6 +47,7 @@ class Source:
     mixed: bool = False
     """Whether its channels are all one participant's, and so are added up to make one track."""
     clock: Clock = Clock()  # noqa: RUF009
+    path: Path | None = None
 
     def __post_init__(self) -> None:
         with naming(self.label):

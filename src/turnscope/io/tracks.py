@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from turnscope.core.conversation import check_name
+from turnscope.core.conversation import Track, check_name
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_TRACKS
 from turnscope.io.audiofile import READ_FRAMES, UNKNOWN_LENGTH, AudioFile, Samples
@@ -51,7 +51,7 @@ class Tracks:
         files = [_streams(path) for path in paths]
         if (count := sum(map(len, files))) > MAX_TRACKS:
             raise InputError(f"{count} audio streams are more than the limit of {MAX_TRACKS} tracks", paths[-1])
-        sources = tuple(_source(stream, mix=count > 1) for streams in files for stream in streams)
+        sources = tuple(replace(_source(stream, mix=count > 1), path=path) for path, streams in zip(paths, files, strict=True) for stream in streams)
         stems = [unicodedata.normalize("NFC", path.stem) for path in paths]
         if len(paths) > 1:
             recording = shared_folder(paths)
@@ -66,6 +66,13 @@ class Tracks:
         else:
             recording, default = stems[0], stems if sources[0].tracks == 1 else channel_names(sources[0].tracks)
         return cls(recording, tuple(default if names is None else names), sources, tuple(paths))
+
+    @classmethod
+    def of(cls, known: Sequence[Track]) -> Tracks:
+        """A conversation's audio, on its clock."""
+        tracks = cls.open(list(dict.fromkeys(Path(track.path) for track in known)))
+        aligned = len(known) == len(tracks.names)  # a soundtrack's channels are not listed
+        return tracks.on([Clock(track.start, track.drift) for track in known]) if aligned else tracks
 
     @classmethod
     def from_array(cls, samples: ArrayLike, rate: float, names: Sequence[str] | None = None) -> Tracks:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from turnscope.core.results import Table
 from turnscope.core.time import clock
-from turnscope.measures.results import Stats, Summary
+from turnscope.measures.results import ParticipantStats, Stats, Summary
 
 if TYPE_CHECKING:
     from turnscope.turntaking.likeness import Finding
@@ -20,6 +20,22 @@ def number(value: float | None, spec: str = "") -> str:
 
 def length(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 60 else clock(seconds)
+
+
+def seconds(value: float | None) -> str:
+    return NOT_AVAILABLE if value is None else f"{value:.2f} s"
+
+
+def card(person: ParticipantStats) -> dict[str, str]:
+    return {
+        "Turns": str(person.turns),
+        "Longest monologue": length(person.longest_monologue),
+        "Response time": seconds(person.response_time.median),
+        "Short feedback": str(person.short_feedback),
+        "Starts in overlap": number(person.overlaps_started),
+        "Times interrupted": number(person.times_interrupted),
+        "Laughs": number(person.laughs),
+    }
 
 
 def headlines(stats: Stats) -> dict[str, str]:
@@ -116,6 +132,5 @@ def _summaries(title: str, summaries: dict[str, Summary | None]) -> Table:
     rows = []
     for name, summary in summaries.items():
         spread = (summary.median, summary.p90, summary.p99) if summary else (None,) * 3
-        times = [NOT_AVAILABLE if value is None else f"{value:.2f} s" for value in spread]
-        rows.append([name, number(summary.count if summary else None), *times])
+        rows.append([name, number(summary.count if summary else None), *map(seconds, spread)])
     return Table([title, "Count", "Median", "90th pct", "99th pct"], rows)

@@ -67,6 +67,10 @@ class Peers:
     def _column(self, name: str) -> Values:
         return _reference()[name][self._rows].astype(np.float64)
 
+    def offsets(self) -> Values:
+        """Their mean share of floor transfers in each bin of the histogram, with those below and above its range."""
+        return np.asarray(self._column("offsets").mean(axis=0))
+
     def place(self, model: str, perplexity: float) -> Placement | None:
         if f"surprise_{model}" not in _reference() or self._rhythm.speakers < 2:
             return None

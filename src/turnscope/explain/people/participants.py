@@ -21,9 +21,8 @@ from turnscope.explain.selection import standardised
 from turnscope.io.modelfile import Arrays
 from turnscope.turntaking.numerics import softmax
 
-_EMPHASIS = 1.0, 0.5, 0.55  # of habits, laughter and part
 _HALF_HEARD = 40  # spans of speech at which a profile counts half
-_NEWCOMERS = 0.4  # the part of a label's score that does not rest on the people seen with it
+_NEWCOMERS = 0.3  # the part of a label's score that does not rest on the people seen with it
 _MOST_CASTS = 500
 
 
@@ -44,7 +43,10 @@ class Participants(GroupLabeller):
     laughter: bool = True
     """Whether it heeds laughter. It also has weights for input without."""
     people: bool = True
-    sharpness: float = 0.2
+    """Whether it learns the people as well as the labels."""
+    emphasis: tuple[float, float, float] = 1.0, 0.7, 0.5
+    """On habits, laughter and part."""
+    sharpness: float = 0.25
 
     def prepared(self, cases: Sequence[Case]) -> Self:
         return replace(super().prepared(cases), laughter=self.laughter and all(case.talk.laughter for case in cases))
@@ -67,7 +69,7 @@ class Participants(GroupLabeller):
         arrays = {"owners": truth[firsts], "seen": np.bincount(people)}
         for laughter in {False, self.laughter}:
             values = np.vstack([one.values(laughter) for one in profiles])[known]
-            own = scaling(values, profiles[0].emphasis(_EMPHASIS, laughter))
+            own = scaling(values, profiles[0].emphasis(self.emphasis, laughter))
             inputs = standardised(values, **own)[:, :-1]
             own["classes"] = discriminants(inputs, truth, len(self.classes), weights, 0.8)
             own["people"] = discriminants(inputs, people, len(firsts), weights, 0.72)

@@ -76,7 +76,7 @@ def _sums(lanes: Lanes, values: Array) -> Array:
     return np.bincount(lanes.rows, values, len(lanes.sets))
 
 
-def _histogram(lanes: Lanes, values: Array, centres: Array, weights: Array, prior: float = 4.0) -> Array:
+def _histogram(lanes: Lanes, values: Array, centres: Array, weights: Array, prior: float = 10.0) -> Array:
     """[speakers, centres]: roots of shares. A value is split between two centres; the group's shares fill in for few."""
     places, size = np.interp(values, centres, np.arange(len(centres))), len(centres)
     low = np.minimum(places.astype(np.int64), size - 2)

@@ -83,7 +83,7 @@ def fit_densities(layout: Layout, seen: Sequence[Observations], paths: Sequence[
         pooled = _mixture(values[emitters // layout.size == place], 1)
         for state in range(layout.speaking, layout.size) if place else range(layout.speaking):
             own = values[members.get(emitter := place * layout.size + state, [])]
-            found = _mixture(own, len(own) // _FRAMES_PER_COMPONENT) if len(own) >= _FEWEST_FRAMES else pooled
+            found = _mixture(own, max(len(own) // _FRAMES_PER_COMPONENT, min(len(own) // _FEWEST_FRAMES, 8))) if len(own) >= _FEWEST_FRAMES else pooled
             parts.append((*found, np.full(len(found[0]), emitter)))
     means, variances, weights, numbers = map(np.concatenate, zip(*parts, strict=True))
     mixtures = {"means": means, "variances": variances, "weights": weights + 1e-9}
@@ -94,7 +94,7 @@ def _mixture(rows: Array, components: int) -> tuple[Array, Array, Array]:
     if (components := min(components, _COMPONENTS)) < 2:
         return rows.mean(axis=0)[None], rows.var(axis=0)[None] + 0.1, np.ones(1)
     return fit_mixture(
-        rows[:: len(rows) // (components * _FRAMES_PER_COMPONENT)].astype(float), components, 0.1, rounds=8
+        rows[:: max(1, len(rows) // (components * _FRAMES_PER_COMPONENT))].astype(float), components, 0.1, rounds=8
     )
 
 

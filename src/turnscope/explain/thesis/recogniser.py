@@ -113,12 +113,13 @@ class Recogniser(Labeller):
                 streams[cue] = densities.density_scores(layout, own, densities.CUES[cue](case), len(steps.rows))
         return Evidence(self.arrays["arcs"], layout.scores(steps, self.arrays["gaps"]), streams)
 
-    def tuned(self, held_out: HeldOut) -> Self:
+    def tuned(self, held_out: HeldOut) -> Recogniser:
         """Each weight in turn climbs along a ladder, for as long as one of the next rungs is better."""
 
-        def at(rungs: tuple[int, ...]) -> Self:
+        def at(rungs: tuple[int, ...]) -> Recogniser:
             values = _WEIGHTS[list(rungs)].tolist()
-            return replace(self, weights=tuple(values[: len(self.cues)]), bonus=sum(values[len(self.cues) :], 0.0))
+            weights, bonus = values[: len(self.cues)], sum(values[len(self.cues) :], 0.0)
+            return replace(self, weights=tuple(weights), bonus=bonus * 4 * sum(weights))
 
         @cache
         def merit(rungs: tuple[int, ...]) -> float:
@@ -130,7 +131,7 @@ class Recogniser(Labeller):
         while best != before:
             before = best
             for cue in range(len(best)):
-                near = np.clip(best[cue] + np.array([0, -1, 1, -3, 3]), 0, len(_WEIGHTS) - 1).tolist()
+                near = np.clip(best[cue] + np.array([0, -1, 1, -3, 3, 6]), 0, len(_WEIGHTS) - 1).tolist()
                 best = max(((*best[:cue], rung, *best[cue + 1 :]) for rung in near), key=merit)
         return at(best)
 

@@ -41,6 +41,10 @@ class Corpus(ABC):
     def conversations(self, split: str | None = None) -> Iterator[Conversation]:
         return map(self._load, self.recordings(split))
 
+    def lies_within(self, folder: Path) -> bool:
+        """Whether all its files are in this subfolder of its root."""
+        return False
+
     def labels(self, task: str, name: str) -> list[Label]:
         """The corpus's own labels of a recording, for a task of `train`."""
         raise InputError(f"this corpus has no labels for the task {task}; give them with --labels", self.root)

@@ -57,6 +57,9 @@ class ICSI(Corpus):
             **{split: [name for name in groups if int(name[3:]) % 4 in rest] for split, rest in _BY_NUMBER.items()},
         }
 
+    def lies_within(self, folder: Path) -> bool:
+        return all(path.is_relative_to(folder) for path in (*self._dadb.values(), *self._transcripts.values()))
+
     def acts(self, name: str) -> list[mrda.Act]:
         """A meeting's dialog acts, without the reading of digits."""
         return mrda.read_acts(self._dadb[self._checked(name)])

@@ -1,17 +1,25 @@
 """CSV and TSV tables of timings."""
 
+from __future__ import annotations
+
 import csv
 import io
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from turnscope.core.conversation import Conversation, activity_table
 from turnscope.core.errors import InputError
-from turnscope.core.results import Cell, Table
-from turnscope.io.names import FORMULA_STARTS
+from turnscope.core.results import Table, pandas
+from turnscope.io.names import FORMULA_STARTS, unguarded
 from turnscope.io.tables.header import columns
 from turnscope.io.tables.rows import read_rows
 from turnscope.io.tables.text import read_table
 from turnscope.io.timingfile import TimingFile
 from turnscope.io.timings import Timings
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def read(file: TimingFile) -> list[Timings]:
@@ -22,16 +30,29 @@ def read(file: TimingFile) -> list[Timings]:
 
 def render_table(table: Table) -> str:
     """Comma-separated text with a header. What is not available is an empty cell."""
+    return render_tables([table])
+
+
+def render_tables(tables: Iterable[Table]) -> str:
+    """Tables of the same columns, under one header."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(table.columns)
-    writer.writerows([_inert(cell) for cell in row] for row in table.rows)
+    for table in tables:
+        rows = table.rows if text.tell() else [table.columns, *table.rows]
+        writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return text.getvalue()
 
 
-def _inert(cell: Cell) -> Cell:
+def data_frame(text: str) -> pd.DataFrame:
+    """A table that turnscope wrote. Names stay text, even `007` and `NA`."""
+    names = dict.fromkeys(("recording", "participant", "speaker", "next", "leader"), unguarded)
+    return pandas().read_csv(io.StringIO(text), converters=names)
+
+
+@lru_cache(maxsize=1024)
+def _inert(cell: str) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return "'" + cell if isinstance(cell, str) and cell.lstrip("'").lstrip().startswith(FORMULA_STARTS) else cell
+    return "'" + cell if cell.lstrip("'").lstrip().startswith(FORMULA_STARTS) else cell
 
 
 def render(*talks: Conversation) -> str:

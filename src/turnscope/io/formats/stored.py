@@ -69,7 +69,7 @@ class Document(Versioned, frozen=True):
             )
 
 
-def decode(path: Path, text: str, kind: type[Stored]) -> Stored:
+def decode(path: Path, text: str | bytes, kind: type[Stored]) -> Stored:
     """Validate a stored document."""
     try:
         version = msgspec.json.decode(text, type=Versioned).format_version

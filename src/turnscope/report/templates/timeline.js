@@ -1,46 +1,123 @@
-"use strict";
-const byId = (id) => document.getElementById(id);
-const timeline = byId("timeline"), axis = byId("axis"), pan = byId("pan");
-const first = Number(timeline.dataset.start), whole = Number(timeline.dataset.end) - first;
-const TICK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400];
-const SHORTEST_VIEW = 4, TICK_PIXELS = 80;
-let start = first, length = whole;
+// Moving about in the chronogram.
+const pan = byId("pan"), tip = byId("tip"), whole = last - first, fingers = new Map();
+const timeAt = (event) => view.start + ((event.offsetX - view.left) / view.width) * view.length;
+const SHORTEST = Math.min(4000, whole);
+let waiting = false, dragged = 0, clicked = 0;
 
-function clock(seconds) {
-  const two = (value) => String(value % 60).padStart(2, "0");
-  const minutes = Math.floor(seconds / 60);
-  return (minutes < 60 ? minutes : Math.floor(minutes / 60) + ":" + two(minutes)) + ":" + two(seconds);
+function draw() {
+  paint(player.time);
+  pan.style.width = view.width + "px";
+  pan.disabled = view.length >= whole;
+  pan.value = pan.disabled ? 0 : (view.start - first) / (whole - view.length);
+  canvas.style.cursor = tracks.length ? "pointer" : pan.disabled ? "" : "grab";
+  if (byId("act-key")) byId("act-key").hidden = !shown("acts");
 }
 
-function show(from, span) {
-  length = span;
-  start = Math.max(first, Math.min(from, first + whole - length));
-  for (const lane of timeline.querySelectorAll("svg")) {
-    Object.assign(lane.viewBox.baseVal, { x: start, width: length });
+function redraw() {
+  if (waiting) return;
+  waiting = true;
+  requestAnimationFrame(() => {
+    waiting = false;
+    if (player.playing) {
+      const end = view.start + view.length, wasInView = player.time <= end;
+      followSound();
+      show(wasInView && player.time > end ? player.time : view.start, view.length);
+    }
+    draw();
+  });
+}
+
+function show(from, length) {
+  view.length = Math.min(whole, Math.max(SHORTEST, length));
+  view.start = Math.max(first, Math.min(from, last - view.length));
+  redraw();
+}
+
+// `anchor` is the time that stays put.
+function zoom(factor, anchor = view.start + view.length / 2) {
+  const length = Math.min(whole, Math.max(SHORTEST, view.length * factor));
+  show(anchor - ((anchor - view.start) * length) / view.length, length);
+}
+
+function describe(lane, time) {
+  const slack = (3 * view.length) / view.width, words = [];
+  const holding = (edges) => {
+    const at = firstAfter(edges, time - slack);
+    return edges[at] <= time + slack ? at / 2 : -1;
+  };
+  if (lane.points) {
+    const [, value] = lane.points.find(([at]) => at >= time) ?? lane.points.at(-1);
+    words.push(lane.points === data.hot ? `chance ${Math.round(100 * value)}%` : `perplexity ${value.toFixed(2)}`);
+  } else if (lane.row) {
+    if (shown("laughter") && holding(lane.row.laughter) >= 0) words.push("laughs");
+    for (const { edges, phrases } of shown("acts") ? Object.values(lane.row.acts) : []) {
+      if (holding(edges) >= 0) words.push(data.phrases[phrases[holding(edges)]][1]);
+    }
   }
-  const step = TICK_STEPS.find((step) => step * axis.clientWidth >= length * TICK_PIXELS) ?? TICK_STEPS.at(-1);
-  axis.replaceChildren();
-  for (let time = Math.ceil(start / step) * step; time <= start + length; time += step) {
-    const tick = axis.appendChild(document.createElement("span"));
-    tick.textContent = clock(time);
-    tick.style.left = (100 * (time - start)) / length + "%";
+  return [clock(time), lane.label, ...words].join(" · ");
+}
+
+canvas.onpointerdown = (event) => {
+  canvas.setPointerCapture(event.pointerId);
+  fingers.set(event.pointerId, event.clientX);
+  dragged = fingers.size > 1 ? Infinity : 0;
+};
+canvas.onpointerup = canvas.onpointercancel = (event) => fingers.delete(event.pointerId);
+canvas.onpointerleave = () => (tip.hidden = true);
+canvas.onpointermove = (event) => {
+  const before = fingers.get(event.pointerId), other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
+  const lane = view.lanes.findLast((lane) => lane.top <= event.offsetY);
+  tip.hidden = before !== undefined || !lane || event.offsetX < view.left;
+  if (!tip.hidden) {
+    tip.textContent = describe(lane, timeAt(event));
+    tip.style.left = Math.max(0, Math.min(event.offsetX + 12, canvas.clientWidth - tip.offsetWidth)) + "px";
+    tip.style.top = event.offsetY + 18 + "px";
   }
-  pan.disabled = !timeline.classList.toggle("zoomed", length < whole);
-  pan.value = pan.disabled ? 0 : (start - first) / (whole - length);
-}
+  if (before === undefined) return;
+  fingers.set(event.pointerId, event.clientX);
+  dragged += Math.abs(event.clientX - before);
+  if (other === undefined) show(view.start - ((event.clientX - before) * view.length) / view.width, view.length);
+  else zoom((Math.abs(before - other) + 1) / (Math.abs(event.clientX - other) + 1), timeAt(event));
+};
+canvas.onclick = (event) => {
+  // A moment's wait tells a click from the first half of a double click.
+  const time = timeAt(event);
+  clearTimeout(clicked);
+  if (dragged < 4 && event.detail < 2 && event.offsetX >= view.left) clicked = setTimeout(() => (listen(time), redraw()), 220);
+};
+canvas.ondblclick = (event) => zoom(0.25, timeAt(event));
+canvas.addEventListener("wheel", (event) => {
+  const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
+  if (!sideways && !event.ctrlKey && !event.metaKey) return;
+  event.preventDefault();
+  if (sideways) show(view.start + (event.deltaX * view.length) / view.width, view.length);
+  else zoom(Math.exp(Math.max(-40, Math.min(40, event.deltaY)) / 100), timeAt(event));
+}, { passive: false });
 
-// `anchor` is the place in the view, from 0 to 1, that stays put.
-function zoom(factor, anchor = 0.5) {
-  const span = Math.min(whole, Math.max(SHORTEST_VIEW, length * factor));
-  show(start + (length - span) * anchor, span);
-}
-
+const toggle = () => (player.playing ? stopListening() : listen(player.time !== null && player.time < last ? player.time : view.start), redraw());
+const step = (share) => show(view.start + share * view.length, view.length);
+const KEYS = { ArrowLeft: () => step(-0.2), ArrowRight: () => step(0.2), "+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2), " ": toggle };
+canvas.onkeydown = (event) => {
+  if (!(event.key in KEYS) || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  KEYS[event.key]();
+};
 byId("in").onclick = () => zoom(0.5);
 byId("out").onclick = () => zoom(2);
 byId("all").onclick = () => show(first, whole);
-pan.oninput = () => show(first + pan.value * (whole - length), length);
-timeline.ondblclick = (event) => zoom(0.25, (event.clientX - axis.getBoundingClientRect().left) / axis.clientWidth);
-timeline.onpointermove = (event) => event.buttons && show(start - (event.movementX * length) / axis.clientWidth, length);
-window.onresize = () => show(start, length);
-byId("controls").hidden = false;
-show(first, whole);
+if (tracks.length) byId("play").onclick = toggle;
+pan.oninput = () => show(first + pan.value * (whole - view.length), view.length);
+byId("layers").onchange = window.onresize = redraw;
+for (const button of document.querySelectorAll(".moments button")) {
+  const from = 1000 * button.dataset.start, to = 1000 * button.dataset.end, margin = Math.max(5000, (to - from) / 4);
+  button.onclick = () => {
+    show(from - margin, to - from + 2 * margin);
+    listen(from, to + 2000);
+    canvas.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  };
+}
+window.onbeforeprint = () => (document.querySelector("details").open = true);
+
+byId("still").remove();
+for (const element of [canvas, pan, byId("controls"), byId("layers")]) element.hidden = false;
+draw();

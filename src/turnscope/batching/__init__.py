@@ -1,0 +1,1 @@
+"""Analysing every recording under a folder, in parallel and resumably."""

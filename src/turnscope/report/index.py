@@ -1,0 +1,32 @@
+"""What a batch keeps of each analysis for its tables and its index page."""
+
+from turnscope.core.results import Result, Table
+from turnscope.explain.results import Leader
+from turnscope.measures.results import Stats
+
+
+class _TurnTaking(Result, frozen=True):
+    perplexity: float | None
+    human_likeness: float | None = None
+
+
+class Summary(Result, frozen=True):
+    """Some keys of `analysis.json`."""
+
+    stats: Stats
+    turn_taking: _TurnTaking
+    leader: Leader | None = None
+
+    def table(self, name: str) -> Table:
+        table = self.stats.table(name)
+        if name != "recordings":
+            return table
+        more = {
+            "participants": len(self.stats.participants),
+            "turns": len(self.stats.turns),
+            "perplexity": self.turn_taking.perplexity,
+            "human_likeness": self.turn_taking.human_likeness,
+            "leader": self.leader.name if self.leader else None,
+            "leader_p": self.leader.p if self.leader else None,
+        }
+        return Table([*table.columns, *more], [[*table.rows[0], *more.values()]])
