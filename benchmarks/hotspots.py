@@ -27,7 +27,9 @@ def folds() -> None:
     names, outcomes = icsi().recordings(), []
     for fold in range(5):
         model = HOT_SPOTS.with_network(network(rest := [name for name in names if name not in names[fold::5]]))
-        model = model.tuned([(one, model.evidence(one)) for name in rest for one in versions(case("hotspots", name)).values()])
+        model = model.tuned(
+            [(one, model.evidence(one)) for name in rest for one in versions(case("hotspots", name)).values()]
+        )
         outcomes += [(one := case("hotspots", name), model.label(one)) for name in names[fold::5]]
     show("five folds", validate("hotspots", HOT_SPOTS.classes, outcomes))
 
@@ -44,7 +46,11 @@ def thesis() -> None:
     for layer, published in TABLE_15_22.items():
         columns, layers = [*((kind,) for kind in KINDS[:4]), KINDS[:4]], LAYERS if layer == "all" else (layer,)
         found = (machine(cues=cues, layers=layers).value for cues in columns)
-        print(f"{layer:9}", *(f"{100 * own:.1f} ({theirs})" for own, theirs in zip(found, published, strict=True)), flush=True)
+        print(
+            f"{layer:9}",
+            *(f"{100 * own:.1f} ({theirs})" for own, theirs in zip(found, published, strict=True)),
+            flush=True,
+        )
     for length in (30, 60, 100):
         show(f"proximity, {length} s (published for 60 s: 84.4, F 70.3)", machine(cues=("proximity",), length=length))
     show("proximity, amusement only (published 84.3, F 66.8)", machine("amusement", cues=("proximity",)))

@@ -32,15 +32,26 @@ def claims(task: str, case: Case, result: ts.Classification, how) -> list[tuple[
     """For each label that the report could show: the chance by which it is worded, and whether it is right."""
     if task == "hotspots":
         truth = hot(Windows.of(case.talk), case.talk, case.labels)
-        return [(credence(spot.p, how, "hot spot"), right) for spot, right in zip(result.hotspots, truth, strict=True) if spot.p >= 0.5]
+        return [
+            (credence(spot.p, how, "hot spot"), right)
+            for spot, right in zip(result.hotspots, truth, strict=True)
+            if spot.p >= 0.5
+        ]
     if task == "humour":
         own = {name: ts.Spans(x[3:5] for x in case.labels if x.participant == name) for name in case.talk.speech}
-        return [(x.p, bool(own[x.participant] & ts.Spans([(x.start, x.end)]))) for x in result.humour if x.p >= BANDS[-1][0]]
+        return [
+            (x.p, bool(own[x.participant] & ts.Spans([(x.start, x.end)]))) for x in result.humour if x.p >= BANDS[-1][0]
+        ]
     names = case.talk.participants
-    acts = sorted((act for act in result.acts if act.type != "s"), key=lambda act: (names.index(act.participant), act.start))
+    acts = sorted(
+        (act for act in result.acts if act.type != "s"), key=lambda act: (names.index(act.participant), act.start)
+    )
     rows, middles = np.array([(names.index(act.participant), (act.start + act.end) / 2) for act in acts]).T
     true = marking(case.labels, names, rows, middles, 0.3)
-    return [(credence(act.p, how, act.type), at >= 0 and case.labels[at].label == act.type) for act, at in zip(acts, true, strict=True)]
+    return [
+        (credence(act.p, how, act.type), at >= 0 and case.labels[at].label == act.type)
+        for act, at in zip(acts, true, strict=True)
+    ]
 
 
 def backchannels_on_ami() -> None:

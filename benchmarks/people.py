@@ -29,7 +29,10 @@ TABLE_17_7 = {  # roles, leader, gender in AMI; gender, seniority, seniority by 
     "top 3": (53, 60, None, None, 61, 67),
     "all": (46, 75, 43, 47, 58, 57),
 }
-TOP_3 = {"ami": ("start", "start-over", "start-over-whom"), "icsi": ("talkativity", "start-over-whom", "continue-over-whom")}
+TOP_3 = {
+    "ami": ("start", "start-over", "start-over-whom"),
+    "icsi": ("talkativity", "start-over-whom", "continue-over-whom"),
+}
 FAMILIES = {  # Tables 17.5 and 17.6: group known, and unknown
     "speech, 0.1 s": (Family(0.1, 0.3), 50.0, 27.5),
     "speech, 0.2 s": (Family(0.2, 0.3), 45.1, 20.6),
@@ -63,7 +66,10 @@ def _bare(name: str) -> Case:
 
 def of_icsi(label, split: str, typed: bool = True) -> list[Case]:
     cases = [_bare(name) for name in icsi().recordings(f"participant-{split}")]
-    return [case.relabelled([*case.labels[:typed], *(ts.Label(case.talk.name, who, label(who)) for who in speakers(case))]) for case in cases]
+    return [
+        case.relabelled([*case.labels[:typed], *(ts.Label(case.talk.name, who, label(who)) for who in speakers(case))])
+        for case in cases
+    ]
 
 
 @cache
@@ -78,7 +84,9 @@ def of_ami(label, split: str) -> list[Case]:
 def scored(model, cases, known: bool = False):
     """With `known`, the model is told who is there."""
     models = (model.among(list(labels_of(case).values())) if known else model for case in cases)
-    return validate(model.task, model.classes, [(case, own.label(case)) for case, own in zip(cases, models, strict=True)])
+    return validate(
+        model.task, model.classes, [(case, own.label(case)) for case, own in zip(cases, models, strict=True)]
+    )
 
 
 def published(model, training, development):
@@ -88,15 +96,31 @@ def published(model, training, development):
 
 def meeting_type(method: str, **choices):
     cases = [case for split in dict.fromkeys(SPLITS) for case in of_icsi(identity, split)]
-    return trained(blank("conversation", method, **choices), cases, dealt([[case] for case in cases], len(cases))).validation
+    return trained(
+        blank("conversation", method, **choices), cases, dealt([[case] for case in cases], len(cases))
+    ).validation
 
 
 def default() -> None:
     show("ICSI meeting type, leave one out", meeting_type("discriminant"))
     show("AMI roles", scored(trained(blank("participants"), _ami("training")), _ami(SCORED)))
-    show("AMI leader, shipped (see the F of leader)", scored(ts.labeller("leader"), [leader.led(case) for case in _ami(SCORED)]))
-    show("AMI leader, folds of teams", leader.train(leader.teams(*dict.fromkeys(("training", "development", "unseen" if SCORED == "evaluation" else "training")))).validation)
-    picks = [ts.analyze(meeting(name)).explanation.leader for name in icsi().recordings() if "prof" in map(seniority, speakers(Case(meeting(name))))]
+    show(
+        "AMI leader, shipped (see the F of leader)",
+        scored(ts.labeller("leader"), [leader.led(case) for case in _ami(SCORED)]),
+    )
+    show(
+        "AMI leader, folds of teams",
+        leader.train(
+            leader.teams(
+                *dict.fromkeys(("training", "development", "unseen" if SCORED == "evaluation" else "training"))
+            )
+        ).validation,
+    )
+    picks = [
+        ts.analyze(meeting(name)).explanation.leader
+        for name in icsi().recordings()
+        if "prof" in map(seniority, speakers(Case(meeting(name))))
+    ]
     for least in (0, 0.7):
         found = Counter(seniority(pick.name) == "prof" for pick in picks if pick.p >= least)
         print(f"ICSI meetings with a professor, p of at least {least}: picked in {found[True]} of {found.total()}")
@@ -105,20 +129,37 @@ def default() -> None:
     show("ICSI seniority", scored(model := trained(blank("participants"), training), testing))
     outcomes = []
     for person in sorted({name for case in testing for name in speakers(case)}):
-        without = model.fitted([case.relabelled([x for x in case.labels if x.participant != person]) for case in training])
-        own = (case.relabelled([x for x in case.labels if x.participant == person]) for case in testing if person in speakers(case))
+        without = model.fitted(
+            [case.relabelled([x for x in case.labels if x.participant != person]) for case in training]
+        )
+        own = (
+            case.relabelled([x for x in case.labels if x.participant == person])
+            for case in testing
+            if person in speakers(case)
+        )
         outcomes += [(case, without.label(case)) for case in own]
     show("ICSI seniority, each person left out of training", validate("participants", model.classes, outcomes))
     model = trained(blank("identity"), of_icsi(identity, "training"))
     for known in (True, False):
-        show(f"ICSI identity, group {'known' if known else 'unknown'}", scored(model, of_icsi(identity, SCORED), known), False)
-    for title, cases in (("AMI", lambda split: of_ami(lambda x: gender(x.participant), split)), ("ICSI", lambda split: of_icsi(gender, split))):
+        show(
+            f"ICSI identity, group {'known' if known else 'unknown'}",
+            scored(model, of_icsi(identity, SCORED), known),
+            False,
+        )
+    for title, cases in (
+        ("AMI", lambda split: of_ami(lambda x: gender(x.participant), split)),
+        ("ICSI", lambda split: of_icsi(gender, split)),
+    ):
         show(f"{title} gender", scored(trained(blank("participants"), cases("training")), cases(SCORED)), False)
 
 
 def papers() -> None:
     show("Table 16.5, EDO (79.1)", meeting_type("edo"), False)
-    for choices, alone, both in (({"cues": ("talkativity",)}, 68.7, 82.1), ({"estimate": "counting"}, 76.1, 83.6), ({}, 79.1, 85.1)):
+    for choices, alone, both in (
+        ({"cues": ("talkativity",)}, 68.7, 82.1),
+        ({"estimate": "counting"}, 76.1, 83.6),
+        ({}, 79.1, 85.1),
+    ):
         for method, figure in (("rank", alone), ("both", both)):
             show(f"Table 16.5, {method} {choices} ({figure})", meeting_type(method, **choices), False)
 
@@ -137,17 +178,29 @@ def papers() -> None:
             show(f"Table 17.7, {title}, {row} ({TABLE_17_7[row][column]})", scored(model, testing), title == "leader")
 
     training, development, testing = (of_icsi(identity, split) for split in SPLITS)
-    every = {**{title: ([one[0]], *one[1:]) for title, one in FAMILIES.items()}, "all five": ([one[0] for one in FAMILIES.values()], 53.9, 30.4)}
+    every = {
+        **{title: ([one[0]], *one[1:]) for title, one in FAMILIES.items()},
+        "all five": ([one[0] for one in FAMILIES.values()], 53.9, 30.4),
+    }
     for title, (families, *figures) in every.items():
         model = published(ByBehaviour(task="identity", families=tuple(families)), training, development)
         for known, figure in zip((True, False), figures, strict=True):
             show(f"Table 17.{6 - known}, {title} ({figure})", scored(model, testing, known), False)
 
     whole = published(blank("identity", "ngram"), training, development)
-    by_type = {kind: whole.fitted([case for case in training if type_of(case) == kind]) for kind in ("Bed", "Bmr", "Bro")}
+    by_type = {
+        kind: whole.fitted([case for case in training if type_of(case) == kind]) for kind in ("Bed", "Bmr", "Bro")
+    }
     for search in ("exhaustive", "greedy", "normalised", "optimal"):
-        outcomes = [(case, replace(by_type[type_of(case)], search=search).among(list(labels_of(case).values())).label(case)) for case in testing]
-        show(f"n-grams, type and group known, {search} (exhaustive: 72.5)", validate("identity", whole.classes, outcomes), False)
+        outcomes = [
+            (case, replace(by_type[type_of(case)], search=search).among(list(labels_of(case).values())).label(case))
+            for case in testing
+        ]
+        show(
+            f"n-grams, type and group known, {search} (exhaustive: 72.5)",
+            validate("identity", whole.classes, outcomes),
+            False,
+        )
     for search in ("greedy", "normalised", "typed", "optimal"):
         show(f"n-grams, group unknown, {search} (typed: 53.9)", scored(replace(whole, search=search), testing), False)
 

@@ -44,10 +44,8 @@ def main(task: str, split: str = "evaluation") -> None:
     for some, published in PUBLISHED[task].items():
         model = replace(whole, cues=some).tuned(development)
         result = validate(task, model.classes, [(case, model.decide(case, found)) for case, found in scored])
-        show(
-            f"{' + '.join(some) or 'topology alone'}, weights {[round(w, 2) for w in (*model.weights, model.bonus)]} (published {published})",
-            result,
-        )
+        weights = [round(weight, 2) for weight in (*model.weights, model.bonus)]
+        show(f"{' + '.join(some) or 'topology alone'}, weights {weights} (published {published})", result)
 
 
 if __name__ == "__main__":

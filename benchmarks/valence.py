@@ -26,7 +26,9 @@ def group(path) -> Case:
             speech[who[1]] += [span] * bool(re.search(r"\w", row["Sentence"]))
             laughter[who[1]] += [span] * ("$" in row["Sentence"])
             sentiment = row["Sentiment"].strip().lower()
-            labels.append(ts.Label(path.stem, who[1], sentiment if sentiment in ("positive", "negative") else "neutral", *span))
+            labels.append(
+                ts.Label(path.stem, who[1], sentiment if sentiment in ("positive", "negative") else "neutral", *span)
+            )
     return Case(ts.Conversation(speech, path.stem, laughter=laughter), labels)
 
 

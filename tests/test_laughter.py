@@ -70,7 +70,7 @@ def test_training_adapts_to_the_users_laughs(odd_laughs, run, speech):
     assert [spans.duration for spans in found.speech.values()] == pytest.approx([4, 3.5], abs=0.3)
     assert soundfile.read("out/ch1.wav")[0][3 * RATE : 4 * RATE].std() > 0.02
     assert run("analyze", "talk.wav", "--detector", "mine.npz", "-o", "report")[0] == 0
-    assert "shared laughs" in Path("report/report.html").read_text()
+    assert "Shared laughs" in Path("report/report.html").read_text()
     assert run("detect", "talk.wav", "--model", "mine.npz", "--no-laughter", "-o", "speech.rttm")[0] == 0
     assert ts.load("speech.rttm").laughter is None
 

@@ -90,7 +90,7 @@ def test_a_burst_is_the_most_surprising_moment():
         ["P1", "P2"],
         5,
     )
-    assert '<th scope="row">5:00</th>' in ts.analyze(talk).to_html()
+    assert ">5:00</button>" in ts.analyze(talk).to_html()
 
 
 def test_compare_finds_a_real_difference_and_gives_the_figures_of_stats():

@@ -23,13 +23,22 @@ from turnscope.explain.surroundings import INPUTS
 
 WIDTH, BLOCKS = 48, 5
 SCHEDULE = Schedule(7000, 4e-3, dropout=0.2, decay=0.2, balance=0.3)
+HABITS = {
+    "words": 0.42,
+    "talkspurts": 0.2,
+    "heard": 0.22,
+    "detected": 0.05,
+    "utterances": 0.06,
+    "cues": 0.03,
+    "recognised": 0.02,
+}
 
 
 def fitted(*splits: str) -> Acts:
     model = Acts(task="acts", classes=TYPES)
     network = Network.random(INPUTS, WIDTH, BLOCKS, sum(model.heads), np.random.default_rng(0), True, pools=False)
     names = [name for split in splits for name in icsi().recordings(split)]
-    examples = (model.example(case) for (case,) in endless(names, ["acts"], laughter=0.7))
+    examples = (model.example(case) for (case,) in endless(names, ["acts"], 0.7, HABITS))
     return model.with_network(learn(network, examples, model.heads, SCHEDULE))
 
 

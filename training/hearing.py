@@ -4,6 +4,7 @@ python -m training.hearing SPLIT fills the cache, `build/heard`; delete that fol
 """
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,7 @@ def _detected(talk: ts.Conversation, voices: str) -> ts.Conversation:
     ((first, last),) = talk.observed.extent
     edges = np.linspace(first, last, max(1, round((last - first) / PIECE)) + 1).round(2)
     speech, laughter = ({name: [] for name in talk.participants} for _ in range(2))
-    for number, (start, end) in enumerate(zip(edges, edges[1:], strict=False)):
+    for number, (start, end) in enumerate(pairwise(edges)):
         piece, room = talk.crop(start, end), ts.Room(MICROPHONES[number % 2])
         seed = [*talk.name.encode(), number]
         scene = ts.render(piece, stock.voices(voices), room, laughs=stock.laughers(voices), seed=seed)

@@ -12,16 +12,6 @@ from training import habits
 from training.corpora import icsi
 from turnscope.explain.case import Case
 
-HABITS = {
-    "words": 0.42,
-    "talkspurts": 0.2,
-    "heard": 0.22,
-    "detected": 0.05,
-    "utterances": 0.06,
-    "cues": 0.03,
-    "recognised": 0.02,
-}
-
 
 @cache
 def meeting(name: str) -> ts.Conversation:
@@ -37,18 +27,25 @@ def cases(task: str, *splits: str) -> list[Case]:
     return [case(task, name) for split in splits for name in icsi().recordings(split)]
 
 
-def endless(names: Sequence[str], tasks: Sequence[str], laughter: float) -> Iterator[list[Case]]:
-    """The meetings over and over, each time cut another way, as a case for each of `tasks`."""
+def endless(
+    names: Sequence[str], tasks: Sequence[str], laughter: float, shares: dict[str, float]
+) -> Iterator[list[Case]]:
+    """The meetings over and over, each time cut another way, as a case for each of `tasks`.
+
+    `laughter` is the chance that it is kept, and `shares` are those of the habits.
+    """
     rng = np.random.default_rng(0)
     for name in (str(name) for _ in itertools.count() for name in rng.permutation(names)):
-        talk, tempo = _varied(meeting(name), rng, laughter)
+        talk, tempo = _varied(meeting(name), rng, laughter, shares)
         if any(talk.speech.values()):
             labels = (case(task, name).labels for task in tasks)
             yield [Case(talk, [x._replace(start=x.start * tempo, end=x.end * tempo) for x in own]) for own in labels]
 
 
-def _varied(talk: ts.Conversation, rng: np.random.Generator, laughter: float) -> tuple[ts.Conversation, float]:
-    """A part of the meeting under one habit, with laughter at that chance, and the factor by which time is stretched."""
+def _varied(
+    talk: ts.Conversation, rng: np.random.Generator, laughter: float, shares: dict[str, float]
+) -> tuple[ts.Conversation, float]:
+    """A part of the meeting under one habit, with laughter at that chance, and the factor on its times."""
     ((first, last),) = talk.observed.extent
     if (length := rng.choice([120, 600, 1800, np.inf], p=[0.1, 0.2, 0.2, 0.5])) < last - first:
         start = rng.uniform(first, last - length)
@@ -60,7 +57,7 @@ def _varied(talk: ts.Conversation, rng: np.random.Generator, laughter: float) ->
             talk = replace(talk, speech=speech, laughter=laughs)
     tempo = np.exp(rng.normal(0, 0.05))
     talk = replace(habits.at_tempo(talk, tempo), marks_overlap=True)
-    habit = rng.choice(list(HABITS), p=list(HABITS.values()))
+    habit = rng.choice(list(shares), p=list(shares.values()))
     if habit == "talkspurts":
         talk = replace(talk, speech=talk.talkspurts(rng.choice([0.2, 0.3, 0.3, 0.5])))
     elif habit == "heard":

@@ -25,7 +25,8 @@ BLANK = Participants(
     quotas=(Quota(1, True), Quota()),
     fewest=3,
     people=False,
-    laughter=False, emphasis=(0.4, 1, 1),
+    laughter=False,
+    emphasis=(0.4, 1, 1),
 )
 
 

@@ -28,8 +28,9 @@ from turnscope.explain.results import Validation
 from turnscope.explain.scoring import validate
 from turnscope.explain.surroundings import INPUTS
 
-WIDTH, BLOCKS, FOLDS = 24, 3, 4
-SCHEDULE = Schedule(3000, 4e-3, dropout=0.3, decay=0.5, balance=0.5)
+WIDTH, BLOCKS, FOLDS = 32, 4, 4
+SCHEDULE = Schedule(3600, 5e-3, dropout=0.4, decay=0.3, balance=0.35)
+HABITS = {"words": 0.62, "talkspurts": 0.12, "heard": 0.2, "utterances": 0.04, "cues": 0.02}
 JOKES = Jokes(task="humour", classes=("other", "humour"))
 HOT_SPOTS = HotSpots(task="hotspots", classes=("other", "hot spot"))
 
@@ -43,14 +44,18 @@ def example(jokes: Case, involved: Case) -> Example:
 def network(names: Sequence[str]) -> Network:
     blank = Network.random(INPUTS, WIDTH, BLOCKS, sum(JOKES.heads), np.random.default_rng(0), True, pools=False)
     blank.weights["out_bias"][::2] = 4
-    examples = (example(*pair) for pair in endless(names, ["humour", "hotspots"], laughter=0.88))
+    examples = (example(*pair) for pair in endless(names, ["humour", "hotspots"], 0.88, HABITS))
     return learn(blank, examples, JOKES.heads, SCHEDULE)
 
 
 def versions(one: Case) -> dict[str, Case]:
     """The meeting as each variant of the hot-spot model would get it."""
     heard = habits.as_heard(one.talk, np.random.default_rng(list(one.talk.name.encode())))
-    return {"laughed speech": one, "laughter": Case(heard, one.labels), "speech": Case(replace(one.talk, laughter=None), one.labels)}
+    return {
+        "laughed speech": one,
+        "laughter": Case(heard, one.labels),
+        "speech": Case(replace(one.talk, laughter=None), one.labels),
+    }
 
 
 def measured(model: Labeller, held_out: HeldOut) -> Validation:

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from turnscope.analysis import Analysis as Analysis
     from turnscope.analysis import analyze as analyze
     from turnscope.analysis import demo as demo
+    from turnscope.batching.batch import batch as batch
+    from turnscope.batching.corpus import Batch as Batch
     from turnscope.comparison import Comparison as Comparison
     from turnscope.comparison import compare as compare
     from turnscope.core.chronogram import Behaviour as Behaviour
@@ -31,9 +33,6 @@ if TYPE_CHECKING:
     from turnscope.explain.results import Classification as Classification
     from turnscope.explain.thesis.context import landmarks as landmarks
     from turnscope.explain.thesis.context import snapshots as snapshots
-    from turnscope.batching.batch import batch as batch
-    from turnscope.batching.corpus import Batch as Batch
-    from turnscope.plotting import plot as plot
     from turnscope.io.corpora.ami import AMI as AMI
     from turnscope.io.corpora.icsi import ICSI as ICSI
     from turnscope.io.corpora.maptask import MapTask as MapTask
@@ -49,6 +48,7 @@ if TYPE_CHECKING:
     from turnscope.measures.score import Score as Score
     from turnscope.measures.scoring import score as score
     from turnscope.measures.stats import stats as stats
+    from turnscope.plotting import plot as plot
     from turnscope.predicting import Prediction as Prediction
     from turnscope.predicting import predict as predict
     from turnscope.predicting import train_speaker_change as train_speaker_change

@@ -106,7 +106,8 @@ class Analysis(Findings):
     def _repr_html_(self) -> str:
         from html import escape
 
-        return f'<iframe sandbox="allow-scripts" style="width:100%;height:720px;border:0" srcdoc="{escape(self.to_html())}"></iframe>'
+        frame = 'sandbox="allow-scripts" style="width:100%;height:720px;border:0"'
+        return f'<iframe {frame} srcdoc="{escape(self.to_html())}"></iframe>'
 
     def __repr__(self) -> str:
         return f"<Analysis of {self.conversation!r}>"

@@ -71,7 +71,9 @@ class Search:
         for number, one in enumerate(found):
             if names[recording_key(one.name)] > 1 and one.paths[0] != root:
                 folders = one.paths[0].parent.relative_to(root).parts
-                found[number] = replace(one, name="_".join([*folders[: -1 if folders[-1:] == (one.name,) else None], one.name])[-190:])
+                found[number] = replace(
+                    one, name="_".join([*folders[: -1 if folders[-1:] == (one.name,) else None], one.name])[-190:]
+                )
         numbered = distinct([f"{one.name}\0{n:09}" for n, one in enumerate(found)], lambda key: key.partition("\0")[0])
         return [replace(one, name=numbered[f"{one.name}\0{n:09}"]) for n, one in enumerate(found)]
 
@@ -82,10 +84,7 @@ class Search:
                 if depth > _DEEPEST:
                     raise InputError(f"lies deeper than the limit of {_DEEPEST} folders")
                 entries = [entry for entry in files_in(folder) if entry.resolve() not in self.avoided]
-                files = [entry for entry in entries if not entry.is_dir()]
-                if depth and everywhere and (folder / ".turnscope" / "report.html.sha256").exists():
-                    self.skipped[folder] = "is the output of an analysis"
-                    return
+                files = _without_results([entry for entry in entries if not entry.is_dir()], reread=not everywhere)
                 own = self._corpus(folder, files, entries)
         except InputError as error:
             yield Found(folder.name or "recording", [folder], problem=error)
@@ -106,7 +105,7 @@ class Search:
         return [self._timed(name, [folder], partial(corpus.load, name)) for name in corpus.recordings(self.split)]
 
     def _in(self, files: list[Path], loose: bool) -> list[Found]:
-        """Timings go before audio of the same name, which is kept to listen to. Other timings beside tracks are not read."""
+        """Timings go before audio of their name, which is kept to listen to. Others beside tracks are skipped."""
         audio = {file.stem: file for file in files if is_audio(file)}
         ranked = sorted((f for f in files if suffix_of(f) in {*READERS, *GENERAL}), key=_preference)
         best = {stem: file for file in reversed(ranked) for stem in [plain_path(file).stem]}
@@ -137,19 +136,26 @@ class Search:
             except InputError as error:
                 unread[file] = error
         kinds = {suffix_of(file) for file in files if file not in unread}
-        for file, error in unread.items():
+        for file, fault in unread.items():
             # A table, a text or JSON may be anything, unless its like are recordings or it fails only halfway.
             kind = suffix_of(file)
-            if kind in READERS or kind in kinds or (error.line and kind != ".txt") or not (kinds or others or kind == ".txt"):
-                found.append(Found(plain_path(file).stem, [file], problem=error))
+            if (
+                kind in READERS
+                or kind in kinds
+                or (fault.line and kind != ".txt")
+                or not (kinds or others or kind == ".txt")
+            ):
+                found.append(Found(plain_path(file).stem, [file], problem=fault))
             else:
-                self.skipped[file] = error.cause
+                self.skipped[file] = fault.cause
         try:
             groups = [some for members in group(parts) for some in _apart(members)]
         except InputError as error:
             return [*found, Found(plain_path(Path(error.path or files[0])).stem, files, problem=error)]
         for members in groups:
-            found.append(self._timed(members[0].recording, [part.path for part in members], partial(self._assembled, members)))
+            found.append(
+                self._timed(members[0].recording, [part.path for part in members], partial(self._assembled, members))
+            )
         return sorted(found, key=lambda one: natural_order(one.paths[0].name))
 
     def _assembled(self, members: list[Timings]) -> Conversation:
@@ -162,8 +168,23 @@ class Search:
             return Found(name, paths, problem=error)
 
 
+def _without_results(files: list[Path], reread: bool) -> list[Path]:
+    """What an analysis or a batch wrote holds no further recordings. With `reread`, an analysis stands for its own."""
+    names = {file.name for file in files}
+    if not (names >= {"analysis.json", "report.html"} or names >= {"batch.json", "index.html"}):
+        return files
+    own = [
+        file
+        for file in files
+        if file.stem not in ("activity", "analysis", "batch") and file.suffix not in (".csv", ".html")
+    ]
+    return own or [file for file in files if reread and file.name == "analysis.json"]
+
+
 def _preference(file: Path) -> int:
-    return 0 if suffix_of(file) == ".rttm" else 1 if suffix_of(file) in READERS else 2 if suffix_of(file) != ".txt" else 3
+    return (
+        0 if suffix_of(file) == ".rttm" else 1 if suffix_of(file) in READERS else 2 if suffix_of(file) != ".txt" else 3
+    )
 
 
 def _with_sound(one: Found, audio: dict[str, Path]) -> Found:

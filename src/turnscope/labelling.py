@@ -37,7 +37,7 @@ def train(
     """A model for `acts`, `humour`, `hotspots`, `valence`, `conversation`, `participants` or `identity`.
 
     Its `validation` says how it did on held-out recordings. Recordings without labels are left out. `method` and the
-    `choices` (`cues`, `constraint`, `search`, `estimate`) are those of the command. `words` are for the cue of that name.
+    `choices` (`cues`, `constraint`, `search`, `estimate`) are as in the command. `words` are for that cue.
     """
     if "cues" in choices:
         choices["cues"] = (choices["cues"],) if isinstance(choices["cues"], str) else tuple(choices["cues"])

@@ -45,8 +45,7 @@ def load_all(
     `recording` picks one recording from timings, and names the one in audio files. `tiers` and `laughter_tiers`
     are names or globs of the tiers to read. `split` picks a part of a corpus. `detector` is as in `detect`.
     """
-    speech, laughter = ((given,) if isinstance(given, str) else tuple(given) for given in (tiers, laughter_tiers))
-    return load_chosen(inputs, TierChoice(speech, laughter), uem, start, end, names, recording, split, detector)
+    return load_chosen(inputs, TierChoice.of(tiers, laughter_tiers), uem, start, end, names, recording, split, detector)
 
 
 def load_chosen(

@@ -43,7 +43,12 @@ def plot(
     if (view := (first if start is None else start, last if end is None else end))[0] >= view[1]:
         raise InputError("the start must come before the end")
     people = len(talk.participants)
-    sizes = {"chronogram": (7, 1 + 0.3 * people), "follows": (2.6 + 0.22 * people,) * 2, "shares": (3.5, 0.9 + 0.22 * people), "transfers": (4.2, 2.8)}
+    sizes = {
+        "chronogram": (7, 1 + 0.3 * people),
+        "follows": (2.6 + 0.22 * people,) * 2,
+        "shares": (3.5, 0.9 + 0.22 * people),
+        "transfers": (4.2, 2.8),
+    }
     ax = ax or pyplot.subplots(figsize=sizes.get(figure, (7, 1.9)), layout="constrained")[1]
     if figure == "chronogram":
         figures.chronogram(ax, talk, (analysis or analyze(talk)) if "acts" in layers else None, view, layers)

@@ -13,9 +13,9 @@ from turnscope.core.spans import Spans
 from turnscope.detecting import open_tracks
 from turnscope.discovery import Search
 from turnscope.io.inputs import Inputs, files_in, find_corpus, is_audio
-from turnscope.io.regions import Regions
 from turnscope.io.names import recording_key
 from turnscope.io.readers import READERS
+from turnscope.io.regions import Regions
 from turnscope.io.timingfile import TierChoice
 from turnscope.loading import load_chosen
 
@@ -38,7 +38,7 @@ def load_each(
 
     A folder is searched as `batch` does it, but no further down than its first recordings. `labels` is no recording.
     """
-    choice = TierChoice(tuple(tiers), tuple(laughter_tiers), optional=True)
+    choice = TierChoice.of(tiers, laughter_tiers, optional=True)
     if split is not None and not any(path.is_dir() and find_corpus(path) for path in inputs):
         raise InputError("has no splits; they are for the folder of the ICSI, AMI or Map Task corpus", inputs[0])
     found = []
@@ -49,7 +49,9 @@ def load_each(
         search = Search(choice, Regions(uem, None, None), split, {labels.resolve()} if labels else set())
         if not (recordings := search.under(path, everywhere=False)):
             raise InputError("the folder holds no audio or timing files", path)
-        found.append([one.load(detector) for one in recordings])
+        first, *rest = (one.load(detector) for one in recordings)
+        unread = [f"Not read, though in the same folder: {listed([file.name for file in search.skipped])}."]
+        found.append([replace(first, notes=(*first.notes, *unread * bool(search.skipped))), *rest])
     choice.check_all_matched()
     return found
 
@@ -62,7 +64,7 @@ def load_recordings(inputs: Sequence[Path], **selection: Any) -> list[Conversati
     sides = [path for path in alone if path.is_file() and not Inputs.of(path).audio]
     if len(sides) < 2:
         return [talk for talks in found.values() for talk in talks]
-    choice = TierChoice(tuple(selection["tiers"]), tuple(selection["laughter_tiers"]), optional=True)
+    choice = TierChoice.of(selection["tiers"], selection["laughter_tiers"], optional=True)
     joined = load_chosen(sides, choice, selection["uem"])
     return [*joined, *(talk for path, talks in found.items() if path not in sides for talk in talks)]
 
@@ -71,7 +73,7 @@ def load_labelled(
     inputs: Sequence[Path], labels: Path | None, tiers: Sequence[str], laughter_tiers: Sequence[str], **selection: Any
 ) -> list[tuple[list[Path], Conversation]]:
     """Each recording's audio files with its timings: those of its name in `labels`, or else those beside the audio."""
-    choice = TierChoice(tuple(tiers), tuple(laughter_tiers), optional=True)
+    choice = TierChoice.of(tiers, laughter_tiers, optional=True)
     given = load_chosen(labels, choice, **selection) if labels else []
     recordings, found = [one.paths for path in inputs for one in audio_under(path)], []
     for paths in recordings:
@@ -110,7 +112,7 @@ def load_pairs(
     reference: Path, hypothesis: Path, tiers: Sequence[str], laughter_tiers: Sequence[str], **selection: Any
 ) -> tuple[Pairs, list[str]]:
     """`selection` narrows the reference. The choice of tiers holds for whichever side has tiers that match it."""
-    choice = TierChoice(tuple(tiers), tuple(laughter_tiers), optional=True)
+    choice = TierChoice.of(tiers, laughter_tiers, optional=True)
     references = load_chosen(reference, choice, **selection)
     hypotheses = load_chosen(hypothesis, choice, detector=selection["detector"])
     choice.check_all_matched()

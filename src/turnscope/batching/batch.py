@@ -49,8 +49,8 @@ def batch(
 ) -> Batch:
     """`analyze` every recording under `root`, each into a folder of `output`, with tables of them all and an index.
 
-    It uses `jobs` processes, by default one a core, or the Dask cluster at `scheduler`. A recording that fails is listed
-    and the others go on. One that is done, and whose input and options are unchanged, is not analysed again.
+    It uses `jobs` processes, by default one a core, or the Dask cluster at `scheduler`. A recording that fails is
+    listed and the others go on. One that is done, and whose input and options are unchanged, is not analysed again.
     """
     root, output = Path(root).absolute(), Path(output).absolute()
     if not root.is_dir() or root.resolve() == output.resolve():
@@ -62,7 +62,7 @@ def batch(
     given = [Path(path) for path in (metadata, uem) if path]
     check_writable([output / name for name in FILES], given)
 
-    choice = TierChoice(*((x,) if isinstance(x, str) else tuple(x) for x in (tiers, laughter_tiers)), optional=True)
+    choice = TierChoice.of(tiers, laughter_tiers, optional=True)
     search = Search(choice, Regions(uem, None, None), split, {path.resolve() for path in (output, *given)})
     if not (found := search.under(root)):
         raise InputError("holds no audio or timing files", root)
@@ -76,16 +76,22 @@ def batch(
         return printable(str(text).replace(f"{root}{os.sep}", "").replace(f"{output.parent}{os.sep}", ""))
 
     entries = [
-        Entry(printable(name), None, brief(one)) if isinstance(one := outcomes[name], InputError) else Entry(name, folders[name])
+        Entry(printable(name), None, brief(one))
+        if isinstance(one := outcomes[name], InputError)
+        else Entry(name, folders[name])
         for name in (recording.name for recording in found)
     ]
     notes = []
     if columns:
         columns, strangers = columns.for_recordings([one.name for one in found])
         notes += [f"The metadata has recordings that are not here: {listed(strangers)}."] * bool(strangers)
-    result = Batch(output, entries, [Skipped(brief(path), why) for path, why in search.skipped.items()], reused, tuple(notes))
+    result = Batch(
+        output, entries, [Skipped(brief(path), why) for path, why in search.skipped.items()], reused, tuple(notes)
+    )
     summaries = [one for recording in found if isinstance(one := outcomes[recording.name], Summary)]
-    write_files([(output / name, text) for name, text in result.files(summaries, columns, printable(root.name)).items()], given)
+    write_files(
+        [(output / name, text) for name, text in result.files(summaries, columns, printable(root.name)).items()], given
+    )
     return result
 
 
@@ -106,7 +112,9 @@ def _checked(bridge: float, model: PathIn, detector: PathIn, labellers: Sequence
     return Options(bridge, placed(model), placed(detector), tuple(map(placed, labellers)), audio)
 
 
-def _run(jobs: list[Job], options: str, processes: int | None, scheduler: str | None) -> tuple[dict[str, Summary | InputError], int]:
+def _run(
+    jobs: list[Job], options: str, processes: int | None, scheduler: str | None
+) -> tuple[dict[str, Summary | InputError], int]:
     """Each recording's outcome, and how many were done already."""
     outcomes: dict[str, Summary | InputError] = {}
     fingerprints = {}
@@ -125,7 +133,10 @@ def _run(jobs: list[Job], options: str, processes: int | None, scheduler: str | 
     reused = sum(isinstance(one, Summary) for one in outcomes.values())
 
     # The longest go first, so that no worker is left with one at the end.
-    waiting = sorted((job for job in jobs if job.found.name not in outcomes), key=lambda job: -(job.found.talk.duration if job.found.talk else 1e9))
+    waiting = sorted(
+        (job for job in jobs if job.found.name not in outcomes),
+        key=lambda job: -(job.found.talk.duration if job.found.talk else 1e9),
+    )
     results = workers.on_cluster(waiting, scheduler) if scheduler else workers.locally(waiting, processes)
     for job, files in tracked(f"Analysing {len(waiting)} recordings", results, len(waiting)):
         try:

@@ -78,7 +78,9 @@ class Batch:
         texts = {}
         for name in TABLES:
             tables = (summary.table(name) for summary in summaries)
-            texts[f"{name}.csv"] = csv.render_tables(map(metadata.joined, tables) if metadata else tables) or "recording\n"
+            texts[f"{name}.csv"] = (
+                csv.render_tables(map(metadata.joined, tables) if metadata else tables) or "recording\n"
+            )
         failures = [(entry.recording, entry.error or "") for entry in self.failures]
         folders = [entry.folder for entry in self.recordings if entry.folder]
         return {

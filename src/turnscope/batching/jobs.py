@@ -29,7 +29,9 @@ class Options:
 
     def fingerprint(self) -> str:
         models = [Path(one) for one in (self.model, self.detector, *self.labellers)]
-        contents = [hashlib.sha256(path.read_bytes()).hexdigest() if path.is_absolute() else str(path) for path in models]
+        contents = [
+            hashlib.sha256(path.read_bytes()).hexdigest() if path.is_absolute() else str(path) for path in models
+        ]
         return repr((__version__, self.bridge, self.audio, contents))
 
 
@@ -56,10 +58,14 @@ class Job:
         found = self.found
         audio = [Path(track.path) for track in found.talk.tracks] if found.talk else found.paths
         with naming(found.paths[0]):
-            stamps = [(str(path.absolute()), (s := path.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in audio]
+            stamps = [
+                (str(path.absolute()), (s := path.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in audio
+            ]
         timings = Activity.of(found.talk) if found.talk else found.regions and list(found.regions.of(found.name) or ())
         place = str(self.folder.absolute()) if audio else ""  # the report's links lead from there
-        return hashlib.sha256(msgspec.json.encode([options, found.name, found.names, timings, ascii((stamps, place))])).hexdigest()
+        return hashlib.sha256(
+            msgspec.json.encode([options, found.name, found.names, timings, ascii((stamps, place))])
+        ).hexdigest()
 
     @property
     def _marker(self) -> Path:

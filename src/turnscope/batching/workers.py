@@ -16,7 +16,9 @@ from turnscope.core.errors import InputError, quoted
 
 Outcome = tuple[Job, dict[str, str] | InputError]
 
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+_ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 _DIED = "the process that analysed it died, perhaps for lack of memory"
 
 
@@ -33,7 +35,7 @@ def locally(jobs: Sequence[Job], processes: int | None) -> Iterator[Outcome]:
         yield from _in_pool(waiting, min(processes or cpu_count(), len(waiting)), suspects)
         # A dead process takes the pool with it. Alone, each job that was under way shows whether it was the cause.
         for job in suspects:
-            yield from _in_pool(deque([job]), 1, guilty := [])
+            yield from _in_pool(deque([job]), 1, guilty := list[Job]())
             yield from ((one, InputError(_DIED, one.found.paths[0])) for one in guilty)
 
 
@@ -77,11 +79,18 @@ def on_cluster(jobs: Sequence[Job], scheduler: str) -> Iterator[Outcome]:
             except CancelledError:
                 raise InputError("the cluster was lost; run the same command again to go on") from None
             except Exception as error:
-                yield job, InputError(f"the cluster could not analyse it: {type(error).__name__}: {error}", job.found.paths[0])
+                yield (
+                    job,
+                    InputError(
+                        f"the cluster could not analyse it: {type(error).__name__}: {error}", job.found.paths[0]
+                    ),
+                )
 
 
-def _completed(executor: Executor, waiting: deque[Job], ahead: int) -> Iterator[tuple[Job, Future[dict[str, str] | InputError]]]:
-    """Only a few are submitted at a time, so that results cannot pile up in memory. It ends early if the pool breaks."""
+def _completed(
+    executor: Executor, waiting: deque[Job], ahead: int
+) -> Iterator[tuple[Job, Future[dict[str, str] | InputError]]]:
+    """Only a few are submitted at a time, so that results cannot pile up in memory. A broken pool ends it."""
     running: dict[Future[dict[str, str] | InputError], Job] = {}
     while True:
         with suppress(BrokenExecutor):

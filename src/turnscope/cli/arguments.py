@@ -33,7 +33,9 @@ def parser() -> ArgumentParser:
 
     command(commands.demo, _demo_folder, _json)
     command(commands.analyze, _folder, _inputs, _bridge, _model, _labellers, _listening, _soundtrack, _json)
-    command(batch.batch, _batch, _folder, _uem, _detector, _timing_choices, _bridge, _model, _labellers, _listening, _json)
+    command(
+        batch.batch, _batch, _folder, _uem, _detector, _timing_choices, _bridge, _model, _labellers, _listening, _json
+    )
     command(audio_commands.detect, _activity_file, _detecting, _audio_inputs, _json)
     command(commands.stats, _inputs, _bridge, _json)
     command(commands.perplexity, _inputs, _model, _json)
@@ -75,7 +77,9 @@ def _names_option(sub: ArgumentParser) -> None:
 
 
 def _uem(sub: ArgumentParser) -> None:
-    sub.add_argument("--uem", type=Path, metavar="FILE", help="the regions that were observed: a UEM file, or a folder of them")
+    sub.add_argument(
+        "--uem", type=Path, metavar="FILE", help="the regions that were observed: a UEM file, or a folder of them"
+    )
 
 
 def _timing_choices(sub: ArgumentParser) -> None:
@@ -144,11 +148,15 @@ def _listening(sub: ArgumentParser) -> None:
 
 
 def _soundtrack(sub: ArgumentParser) -> None:
-    sub.add_argument("--soundtrack", type=Path, metavar="FILE", help="for timings: the audio to listen to in the report")
+    sub.add_argument(
+        "--soundtrack", type=Path, metavar="FILE", help="for timings: the audio to listen to in the report"
+    )
 
 
 def _batch(sub: ArgumentParser) -> None:
-    sub.add_argument("root", type=Path, metavar="ROOT", help="a folder of timing files, multi-channel files and folders of tracks")
+    sub.add_argument(
+        "root", type=Path, metavar="ROOT", help="a folder of timing files, multi-channel files and folders of tracks"
+    )
     where = sub.add_mutually_exclusive_group()
     where.add_argument("--jobs", type=int, metavar="N", help="local processes (default: one for each core)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")

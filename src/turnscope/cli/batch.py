@@ -25,5 +25,7 @@ def batch(root: Path, output: Path, json: bool, **options: Any) -> int:
     else:
         done = len(result.recordings) - len(result.failures) - result.reused
         counts = f"{done} analysed, {result.reused} done before, {len(result.failures)} failed"
-        print(f"{counted(len(result.recordings), 'recording')}: {counts}\nIndex: {printable(str(output / 'index.html'))}")
+        print(
+            f"{counted(len(result.recordings), 'recording')}: {counts}\nIndex: {printable(str(output / 'index.html'))}"
+        )
     return int(bool(result.failures))

@@ -20,7 +20,15 @@ def demo(output: Path, json: bool) -> None:
 
 
 def analyze(
-    inputs: list[Path], output: Path, bridge: float, model: str, labellers: list[Path], audio: str, soundtrack: Path | None, json: bool, **selection: Any
+    inputs: list[Path],
+    output: Path,
+    bridge: float,
+    model: str,
+    labellers: list[Path],
+    audio: str,
+    soundtrack: Path | None,
+    json: bool,
+    **selection: Any,
 ) -> None:
     """Write a report, who spoke when, and tables into a folder."""
     from turnscope.analysis import FILES, save_all

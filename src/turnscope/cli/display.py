@@ -181,5 +181,7 @@ def print_label_scores(how: Validation) -> None:
     from turnscope.report.text import number
 
     unit = {"acts": "Frames", "humour": "Frames", "hotspots": "Windows"}.get(how.task, "Examples")
-    rows = [(s.label, s.count, *(number(value, ".0%") for value in (s.precision, s.recall, s.f))) for s in how.labels]
+    rows = [
+        [s.label, str(s.count), *(number(value, ".0%") for value in (s.precision, s.recall, s.f))] for s in how.labels
+    ]
     print_table(Table(["Label", unit, "Precision", "Recall", "F"], rows))

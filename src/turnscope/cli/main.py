@@ -10,7 +10,13 @@ from turnscope.cli.arguments import parser
 from turnscope.cli.progress import progress_bar
 from turnscope.core.errors import InputError
 
-_EXTRAS = {"pyroomacoustics": "training", "scipy": "training", "sklearn": "training", "matplotlib": "plot", "distributed": "cluster"}
+_EXTRAS = {
+    "pyroomacoustics": "training",
+    "scipy": "training",
+    "sklearn": "training",
+    "matplotlib": "plot",
+    "distributed": "cluster",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

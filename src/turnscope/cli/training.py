@@ -59,7 +59,9 @@ def _speaker_change(
             raise InputError("--cues must be both, prosody or timing")
     regions, recordings = Regions(selection["uem"], None, None), [one for path in inputs for one in audio_under(path)]
     found = [
-        examine_within(open_tracks(one.paths, names=one.names), regions, one.name if one.names else None, selection["detector"])
+        examine_within(
+            open_tracks(one.paths, names=one.names), regions, one.name if one.names else None, selection["detector"]
+        )
         for one in recordings
     ]
     model = ts.train_speaker_change(found, **choices)

@@ -52,7 +52,9 @@ class Chronogram:
         def spans(active: NDArray[np.bool_] | slice) -> Spans:
             return Spans.from_ticks(starts[active], starts[active] + ticks(self.step))
 
-        speech, laughter = (dict(zip(self.participants, map(spans, rows), strict=True)) for rows in (self.speech, self.laughter))
+        speech, laughter = (
+            dict(zip(self.participants, map(spans, rows), strict=True)) for rows in (self.speech, self.laughter)
+        )
         return sketch(f"Frames of {self.step:g} s", speech, laughter, spans(slice(None)))
 
 

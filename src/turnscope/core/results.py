@@ -45,7 +45,9 @@ class Table:
             return f"<tr>{''.join(f'<{tag}>{escape(text)}</{tag}>' for text in texts)}</tr>"
 
         rest = f"<p>The first {_SHOWN} of {len(self.rows):,} rows.</p>" * (len(self.rows) > _SHOWN)
-        return f"<table>{row('th', self.columns)}{''.join(row('td', cells) for cells in self.rows[:_SHOWN])}</table>{rest}"
+        return (
+            f"<table>{row('th', self.columns)}{''.join(row('td', cells) for cells in self.rows[:_SHOWN])}</table>{rest}"
+        )
 
 
 def pandas() -> Any:

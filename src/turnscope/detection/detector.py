@@ -86,7 +86,11 @@ def detect_in(tracks: Tracks, method: Detector, laughter: bool = True) -> Detect
         marks_overlap=True,
         notes=notes,
         sources=[str(path.absolute()) for path in tracks.paths],
-        tracks=[Track(name, str(path.absolute()), one.clock.start, one.clock.drift) for name, one in zip(tracks.names, tracks.apart, strict=True) if (path := one.path)],
+        tracks=[
+            Track(name, str(path.absolute()), one.clock.start, one.clock.drift)
+            for name, one in zip(tracks.names, tracks.apart, strict=True)
+            if (path := one.path)
+        ],
     )
     findings = Findings(
         recording=talk.name,

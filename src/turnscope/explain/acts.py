@@ -110,4 +110,4 @@ def _rule(chances: Floats, truth: Rows) -> Array:
         rule = np.array([2 / sizes, scores / sizes]) * sizes.min()
         right, true, given = margins(confusion(truth, _chosen(chances, rule), len(counts)))
         scores, sizes = (scores + (2 * right + 15) / (true + given + 50)) / 2, (sizes + true + given + 50) / 2
-    return rule
+    return np.asarray(rule)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from turnscope.core.time import TICKS_PER_SECOND
 Seconds = NDArray[np.float64]
 Rows = NDArray[np.int64]
 
-_LANE = 2.0 * MAX_SECONDS  # participant `row` has the axis from `row * _LANE` on
+_LANE = 2.0 * MAX_SECONDS
 
 
 class Lanes:
@@ -27,20 +28,20 @@ class Lanes:
         self.starts = np.concatenate([spans.starts for spans in self.sets]) / TICKS_PER_SECOND
         self.ends = np.concatenate([spans.ends for spans in self.sets]) / TICKS_PER_SECOND
         self.lengths = self.ends - self.starts
-        self._own = _running_total(self.starts + self.rows * _LANE, self.ends + self.rows * _LANE)
+        self._own = _running_total(on_axis(self.rows, self.starts), on_axis(self.rows, self.ends))
         self._all = _running_total(self.starts, self.ends)
 
     def own(self, rows: Rows, edges: Seconds) -> Seconds:
         """[tiles, places]: the seconds for which `rows` are active between successive [tiles + 1, places] `edges`."""
-        return np.diff(np.interp(edges + rows * _LANE, *self._own), axis=0)
+        return np.asarray(np.diff(np.interp(on_axis(rows, edges), *self._own), axis=0))
 
     def everyone(self, edges: Seconds) -> Seconds:
         """The same, summed over all participants."""
-        return np.diff(np.interp(edges, *self._all), axis=0)
+        return np.asarray(np.diff(np.interp(edges, *self._all), axis=0))
 
     def holding(self, rows: Rows, times: Seconds) -> Rows:
         """The index of each participant's last span to start by that time."""
-        return np.searchsorted(self.starts + self.rows * _LANE, times + rows * _LANE + 1e-7, "right") - 1
+        return np.searchsorted(on_axis(self.rows, self.starts), on_axis(rows, times) + 1e-7, "right") - 1
 
     def others_nearest(self, edges: Seconds, rows: Rows, times: Seconds) -> tuple[Rows, Rows]:
         """Given `starts` or `ends`: the spans of anyone but `rows` whose edges are the last before `times` and the
@@ -55,6 +56,16 @@ class Lanes:
         after = np.where(whose[after] == rows, changes.take(np.searchsorted(changes, after), mode="clip") + 1, after)
         spans = np.concatenate([[-1], order, [-1]])
         return spans[before], spans[after]
+
+
+def on_axis(rows: Rows, times: Seconds) -> Seconds:
+    """Each participant's times after all of the one before."""
+    return times + rows * _LANE
+
+
+def runs(rows: Rows) -> Iterator[tuple[int, int]]:
+    """Where each participant's entries begin and end."""
+    return pairwise(np.flatnonzero(np.diff(rows, prepend=-1, append=-1)).tolist())
 
 
 def _running_total(starts: Seconds, ends: Seconds) -> tuple[NDArray[Any], NDArray[Any]]:

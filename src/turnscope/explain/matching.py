@@ -8,7 +8,7 @@ from math import inf
 from pathlib import PurePath
 
 from turnscope.core.conversation import Conversation
-from turnscope.core.errors import InputError, counted, listed, quoted
+from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.labels import ENDINGS, Label
 from turnscope.core.limits import MAX_LABELS
 from turnscope.core.spans import Spans
@@ -124,7 +124,7 @@ def _of_people(task: str, cases: list[Case]) -> list[Case]:
         )
     if len(kept) < _FEWEST_RECORDINGS:
         raise InputError(
-            f"too few examples: {counted(len(kept), 'labelled recording')}, where at least {_FEWEST_RECORDINGS} are needed"
+            f"too few examples: {_FEWEST_RECORDINGS} recordings need labels, and only {len(kept)} have any"
         )
     return kept
 

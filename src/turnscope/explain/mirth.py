@@ -13,7 +13,7 @@ from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.engines.network import Floats
 from turnscope.explain.case import Case
 from turnscope.explain.labeller import Array, HeldOut
-from turnscope.explain.lanes import Rows
+from turnscope.explain.lanes import Rows, on_axis
 from turnscope.explain.learning import Schedule
 from turnscope.explain.neural import NeuralLabeller, cells_of
 from turnscope.explain.results import Classification, HotSpot, Humour, Validation
@@ -24,7 +24,7 @@ from turnscope.explain.windows import Windows
 from turnscope.turntaking.numerics import logistic_regression, sigmoid
 
 JOKING, INVOLVED = 0, 1
-_MARGIN, _LAUGHED = 0.4, 2.0  # seconds
+_MARGIN, _LAUGHED, _NEARBY = 0.4, 2.0, 2.05  # seconds
 _STATIC = [
     *(("shares", layer) for layer in ("laughter", "both", "speech")),
     ("overlap", "laughter"),
@@ -57,6 +57,14 @@ def _odds(outputs: Floats, head: int) -> Array:
     return np.asarray(outputs[:, 2 * head + 1] - outputs[:, 2 * head], np.float64)
 
 
+def _joking(case: Case, outputs: Floats) -> Array:
+    """Each cell's odds, averaged over its speaker's cells nearby, since a joke is a whole remark."""
+    cells = cells_of(case)
+    times, totals = on_axis(cells.rows, cells.middles), np.append(0, np.cumsum(_odds(outputs, JOKING)))
+    firsts, lasts = times.searchsorted([times - _NEARBY, times + _NEARBY])
+    return np.asarray((totals[lasts] - totals[firsts]) / (lasts - firsts))
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Jokes(_Mirth):
     """A span's `p` is the chance that an attempt to amuse lies in it."""
@@ -71,7 +79,7 @@ class Jokes(_Mirth):
     def tuned(self, held_out: HeldOut) -> Self:
         """Misses plus false alarms are fewest where the calibrated chance passes the overall rate."""
         truths = [self.marks(case) >= 0 for case, _ in held_out]
-        odds, truth = np.concatenate([_odds(outputs, JOKING) for _, outputs in held_out]), np.concatenate(truths)
+        odds, truth = np.concatenate([_joking(*pair) for pair in held_out]), np.concatenate(truths)
         inputs = np.column_stack([odds, np.ones(len(odds))])
         slope, bias = logistic_regression(inputs, truth * 1.0, np.ones(len(odds)), np.array([1.0, 0.0]), 20.0)
         overall = np.log((truth.sum() + 1) / ((~truth).sum() + 1))
@@ -85,7 +93,7 @@ class Jokes(_Mirth):
 
     def _spans(self, case: Case, outputs: Floats) -> tuple[Rows, Rows, Array]:
         """The first and last cell of each, and what its chance is told from."""
-        cells, odds = cells_of(case), _odds(outputs, JOKING)
+        cells, odds = cells_of(case), _joking(case, outputs)
         above = np.flatnonzero(odds > self.threshold)
         if not len(above):
             return above, above, np.zeros((0, 3))

@@ -15,7 +15,7 @@ from turnscope.engines.network import Floats, Network
 from turnscope.explain.case import Case
 from turnscope.explain.cells import LENGTH, Cells
 from turnscope.explain.labeller import Labeller
-from turnscope.explain.lanes import Rows
+from turnscope.explain.lanes import Rows, runs
 from turnscope.explain.learning import BATCH, Example, Schedule, learn
 from turnscope.explain.marking import NEAR, marking
 from turnscope.explain.surroundings import Surroundings
@@ -71,7 +71,7 @@ class NeuralLabeller(Labeller):
         """[cells, outputs]"""
         around, network = case.once(Surroundings), self.network
         cells, found = around.cells, []
-        for first, last in itertools.pairwise(np.flatnonzero(np.diff(cells.rows, prepend=-1, append=-1))):
+        for first, last in runs(cells.rows):
             for start in range(first, last, _BLOCK):
                 low, end = max(first, start - network.reach), min(last, start + _BLOCK)
                 inputs = around.inputs(cells[low : min(last, end + network.reach)])

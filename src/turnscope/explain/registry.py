@@ -104,7 +104,7 @@ def _read(path: Path) -> Labeller:
 
 def _try_out(model: Labeller) -> None:
     """Whether a file's arrays and settings fit together shows when they are used."""
-    speech = {"a": [(0, 2), (5, 6)], "b": [(2.5, 4)], "c": [(3.5, 4.5)]}
+    speech = {"a": [(0.0, 2.0), (5.0, 6.0)], "b": [(2.5, 4.0)], "c": [(3.5, 4.5)]}
     talk = Conversation(speech, laughter={"a": [(6, 7)]})
     try:
         for version in (talk, replace(talk, laughter=None)):

@@ -100,7 +100,8 @@ def counted(task: str, classes: Sequence[str], case: Case, result: Classificatio
     elif task == "valence":
         pair = np.array(true), np.array(numbers([utterance.label for utterance in result.utterances or ()]))
     else:
-        given = {None: result.label, **{person.name: person.label for person in result.participants or ()}}
+        given: dict[str | None, str | None] = {person.name: person.label for person in result.participants or ()}
+        given[None] = result.label
         own = [label for label in labels if (label.participant is None) == (task == "conversation")]
         pair = np.array(numbers([o.label for o in own])), np.array(numbers([given.get(o.participant) for o in own]))
     return confusion(*pair, len(classes))

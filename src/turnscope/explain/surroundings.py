@@ -6,8 +6,10 @@ Stored models depend on every value here, so a change needs a migration.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Spans
@@ -48,7 +50,7 @@ class Surroundings:
         by_cell = np.array([*self._cell_inputs(cells)], np.float32).T
         return np.concatenate([by_cell, self._by_span[cells.spans]], axis=1)
 
-    def _cell_inputs(self, cells: Cells) -> Iterator[Seconds]:
+    def _cell_inputs(self, cells: Cells) -> Iterator[NDArray[Any]]:
         speech, now = self.speech, cells.middles
         for distance in (now - speech.starts[cells.spans], speech.ends[cells.spans] - now):
             yield from (_scaled(distance), distance < 0.08, 0.3 / (distance + 0.3))
@@ -60,7 +62,7 @@ class Surroundings:
         yield from 2 * own
         yield from np.sqrt(others)
 
-    def _span_inputs(self) -> Iterator[Seconds]:
+    def _span_inputs(self) -> Iterator[NDArray[Any]]:
         speech = self.speech
         rows, starts, ends, lengths = speech.rows, speech.starts, speech.ends, speech.lengths
         yield from (_scaled(lengths), *(np.clip(lengths / scale - 1.5, -1, 1) for scale in (0.6, 1.5)))
@@ -105,12 +107,12 @@ class Surroundings:
             for layer in _tiles(lanes, rows, (starts + ends) / 2, _WIDE):
                 yield from np.sqrt(layer * scale) * 2 - 1
 
-    def _habits(self, talk: Conversation) -> Iterator[Seconds]:
+    def _habits(self, talk: Conversation) -> Iterator[NDArray[Any]]:
         """How each person talks, and how finely the recording is cut."""
         speech, rows = self.speech, self.speech.rows
         people, lengths, whole = len(speech.sets), speech.lengths, talk.duration + 60
 
-        def mean(values: Seconds, among: Seconds) -> tuple[Seconds, float]:
+        def mean(values: NDArray[Any], among: NDArray[Any]) -> tuple[Seconds, float]:
             """For each span its speaker's mean, drawn towards everyone's."""
             overall = float(values @ among / (among.sum() + 1e-9))
             return ((np.bincount(rows, values * among, people) + 5 * overall) / (np.bincount(rows, among, people) + 5))[

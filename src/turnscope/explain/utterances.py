@@ -49,11 +49,11 @@ def interaction(talk: Conversation, places: Places) -> Array:
         inside = everyone.own(np.full(len(rows), row), np.array([starts, ends]))[0]
         counts += np.array([beyond > first, beyond - first, inside, *through, *(apart < _VICINITY)]) * ~own
         reaches = np.maximum(reaches, np.array([off[first] - starts, ends - on[beyond - 1]]) * through * ~own)
-    return np.log1p(np.maximum(np.vstack([ends - starts, separations, silences, counts, reaches]), 0)).T
+    return np.asarray(np.log1p(np.maximum(np.vstack([ends - starts, separations, silences, counts, reaches]), 0)).T)
 
 
 def laughter(talk: Conversation, places: Places) -> Array:
-    """[utterances, 6]: whether one laughs in it, for what share of it, and just before or after; and others in or after."""
+    """[utterances, 6]: own laughter in it (any, and its share), before and after; the others' in it and after."""
     rows, starts, ends = _columns(places)
     lanes = Lanes((talk.laughter or {}).get(name, Spans()) for name in talk.speech)
     edges = np.array([starts - 2, starts, ends, ends + 2])

@@ -56,18 +56,21 @@ class Valence(Labeller):
         folds = np.array_split(np.arange(len(truth)), _FOLDS)
         squares, products = (np.array([inputs[fold].T @ other[fold] for fold in folds]) for other in (inputs, targets))
 
-        def solved(columns: list[int], kept: Array) -> Array:
+        def solved(columns: Array, kept: Array) -> Array:
             square = squares[np.ix_(kept, columns, columns)].sum(axis=0) + _RIDGE * np.eye(len(columns))
             return np.linalg.solve(square, products[np.ix_(kept, columns)].sum(axis=0))  # equation 15.5
 
         def merit(chosen: list[int]) -> float:
-            columns, right = [*chosen, -1], 0
+            columns, right = np.array([*chosen, -1]), 0
             for number, fold in enumerate(folds):
                 scores = inputs[np.ix_(fold, columns)] @ solved(columns, np.arange(_FOLDS) != number)
-                right += np.count_nonzero(scores.argmax(axis=1) == truth[fold])
+                right += int((scores.argmax(axis=1) == truth[fold]).sum())
             return right
 
-        columns, weights = [*forward_selection(merit, range(values.shape[1])), -1], np.zeros(products.shape[1:])
+        columns, weights = (
+            np.array([*forward_selection(merit, range(values.shape[1])), -1]),
+            np.zeros(products.shape[1:]),
+        )
         weights[columns] = solved(columns, np.ones(_FOLDS, bool))
         return replace(self, arrays={**scaling, "weights": weights})
 

@@ -43,7 +43,7 @@ def family(talk: Conversation, windows: Windows, kind: str, layer: str) -> Secon
 
 
 def _slices(speech: Spans, laughter: Spans) -> Iterator[Spans]:
-    """Laughter by the whole seconds to the laugher's nearest speech, and by whether that comes after, before or both."""
+    """Laughter by the whole seconds to the laugher's nearest speech, and by which side that is on."""
     for distance in range(1, _FURTHEST + 1):
         further = laughter - speech.pad(distance - 1)
         before, after = further & speech.pad(distance, 0), further & speech.pad(0, distance)

@@ -40,4 +40,4 @@ class Windows:
         return np.asarray((before[1] - before[0]) / (self.edges[1] - self.edges[0]))
 
     def __len__(self) -> int:
-        return self.edges.shape[1]
+        return len(self.edges[0])

@@ -45,7 +45,11 @@ def audio_sets(files: list[Path], loose: bool = False) -> list[AudioSet]:
     groups = by_stem(without_shared_ending([file.stem for file in rest]), rest)
     paired = sum(len(own) for own in groups.values() if len(own) > 1)
     sets, lengths = [AudioSet(shared_folder(files), rest)], [opened[file].seconds for file in rest if file in opened]
-    if sum(map(len, groups.values())) == len(rest) and sum(len(own) > 1 for stem, own in groups.items() if stem) > 1 and paired > 2 * len(rest) / 3:
+    if (
+        sum(map(len, groups.values())) == len(rest)
+        and sum(len(own) > 1 for stem, own in groups.items() if stem) > 1
+        and paired > 2 * len(rest) / 3
+    ):
         alone += groups.pop("", {}).values()
         sets = [AudioSet(stem, list(own.values()), list(own)) for stem, own in groups.items()]
     elif len(rest) < 2 or (loose and min(lengths, default=0) < 0.9 * max(lengths, default=1)):

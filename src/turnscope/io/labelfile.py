@@ -58,9 +58,8 @@ def _columns(header: Sequence[str]) -> dict[str, Column]:
     """The label is in the column of that name, or of types, or else in the only one that is left."""
     known = roles(header)
     where = {role: column for role, column in known.items() if role in (*_PLACING, "label")}
-    where |= {
-        "ending": Column(index, title, None) for index, title in enumerate(header) if title.strip().lower() == "ending"
-    }
+    if "ending" in (titles := [title.strip().lower() for title in header]):
+        where["ending"] = Column(titles.index("ending"), "ending", None)
     if (
         "label" not in where
         and len(others := [known["behaviour"]] if "behaviour" in known else _others(header, where)) == 1

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 from turnscope.core.errors import InputError, quoted
@@ -34,15 +35,22 @@ class Metadata:
                 raise InputError("no header row found: metadata needs a column called recording, and one of its own")
             header, where = table[0], _columns(table[0])
             own = [i for i, title in enumerate(header) if title.strip() and i not in {c.index for c in where.values()}]
-            values, spelled = {}, {}
+            values, spelled = dict[tuple[str, str], list[str]](), {}
             for number, cells in table[1]:
                 row = [unguarded(cell.strip()) for cell in cells] + [""] * len(header)
-                recording, person = (row[where[role].index] if role in where else "" for role in ("recording", "speaker"))
+                recording, person = (
+                    row[where[role].index] if role in where else "" for role in ("recording", "speaker")
+                )
                 if not recording and not person:
                     raise InputError("the row names no recording", line=number)
                 spelled[recording_key(recording)] = recording
-                if values.setdefault((recording_key(recording), recording_key(person)), given := [row[i] for i in own]) != given:
-                    raise InputError(f"an earlier row says something else of {quoted(person or recording)}", line=number)
+                if (
+                    values.setdefault((recording_key(recording), recording_key(person)), given := [row[i] for i in own])
+                    != given
+                ):
+                    raise InputError(
+                        f"an earlier row says something else of {quoted(person or recording)}", line=number
+                    )
         return cls([header[index].strip() for index in own], values, spelled)
 
     def for_recordings(self, names: Sequence[str]) -> tuple[Metadata, list[str]]:
@@ -52,28 +60,36 @@ class Metadata:
         values = {(keys[recording], person): row for (recording, person), row in self.values.items()}
         return Metadata(self.titles, values, {}), [self.spelled[key] for key, own in keys.items() if own not in known]
 
-    def joined(self, table: Table) -> Table:
-        """A table without participants gets the columns that have one value for each whole recording."""
-        whole, seen = dict[str, list[str]](), defaultdict[str, list[list[str]]](list)
+    @cached_property
+    def _of_recordings(self) -> tuple[list[int], dict[str, list[str]]]:
+        """The columns that describe whole recordings, and their values.
+
+        A column that is only given by participant is one of them if it is the same for all of each recording.
+        """
+        columns, rows = range(len(self.titles)), defaultdict[str, list[list[str]]](list)
         for (recording, _), row in self.values.items():
-            seen[recording].append(row)
-        columns = range(len(self.titles))
-        if "participant" not in table.columns:
-            stated = {c for (_, person), row in self.values.items() for c in columns if row[c] and not person}
-            varies = {c for key, rows in seen.items() for c in columns if len({row[c] for row in rows} - {""}) > bool(key)}
-            kept = [c for c in columns if c in stated or c not in varies]
-            whole = {key: [next(filter(None, (row[c] for row in rows)), "") * (c not in varies) for c in columns] for key, rows in seen.items()}
-        else:
-            kept = list(columns)
-        place, found, rows = table.columns.index("participant") if "participant" in table.columns else 0, {}, []
-        for row in table.rows:
-            if (key := (row[0], row[place])) not in found:
-                recording, person = recording_key(str(row[0])), recording_key(str(row[place])) * bool(place)
-                choices = [self.values.get(one) for one in ((recording, person), ("", person), (recording, ""))]
-                given = [one for one in (*choices, whole.get(recording)) if one]
-                found[key] = [_cell(next(filter(None, (one[c] for one in given)), "")) for c in kept]
-            rows.append([*row, *found[key]])
-        return Table([*table.columns, *("metadata_" * (self.titles[c] in table.columns) + self.titles[c] for c in kept)], rows)
+            rows[recording].append(row)
+        seen = {recording: [{row[c] for row in own} - {""} for c in columns] for recording, own in rows.items()}
+        even = [all(len(own[c]) <= bool(recording) for recording, own in seen.items()) for c in columns]
+        stated = {c for (_, person), row in self.values.items() if not person for c in columns if row[c]}
+        values = {recording: [max(own[c], default="") * even[c] for c in columns] for recording, own in seen.items()}
+        return [c for c in columns if even[c] or c in stated], values
+
+    def joined(self, table: Table) -> Table:
+        """Given the rows of one recording. A table without participants gets only the columns of whole recordings."""
+        kept, whole = self._of_recordings
+        place = table.columns.index("participant") if "participant" in table.columns else None
+        kept = kept if place is None else list(range(len(self.titles)))
+
+        @cache
+        def cells(name: str, participant: str) -> list[Cell]:
+            recording, person = recording_key(name), recording_key(participant)
+            rows = [*map(self.values.get, ((recording, person), ("", person), (recording, ""))), whole.get(recording)]
+            return [_cell(next((row[c] for row in rows if row and row[c]), "")) for c in kept]
+
+        titles = ["metadata_" * (self.titles[c] in table.columns) + self.titles[c] for c in kept]
+        rows = [[*row, *cells(row[0], "" if place is None else row[place])] for row in table.rows]
+        return Table([*table.columns, *titles], rows)
 
 
 def _columns(header: Sequence[str]) -> dict[str, Column]:

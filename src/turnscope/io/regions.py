@@ -20,7 +20,9 @@ class Regions:
     def __init__(self, uem: str | PathLike[str] | None, start: float | None, end: float | None) -> None:
         self._path = None if uem is None else Path(uem)
         files = [] if self._path is None else sorted(self._path.rglob("*.[uU][eE][mM]")) or [self._path]
-        regions = {name: spans for file in files if file.name[:2] != "._" for name, spans in uem_format.read(file).items()}
+        regions = {
+            name: spans for file in files if file.name[:2] != "._" for name, spans in uem_format.read(file).items()
+        }
         self.names = list(regions)
         self._by_key = {recording_key(name): spans for name, spans in regions.items()}
         self._start, self._end = start, end

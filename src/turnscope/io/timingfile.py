@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -19,6 +20,11 @@ class TierChoice:
     """Whether a file with no such tier is read as if none had been chosen."""
     seen: dict[str, None] = field(default_factory=dict)
     """The tiers of all the files so far: a name may be meant for another file of the same recording."""
+
+    @classmethod
+    def of(cls, speech: str | Sequence[str], laughter: str | Sequence[str], optional: bool = False) -> TierChoice:
+        first, second = ((given,) if isinstance(given, str) else tuple(given) for given in (speech, laughter))
+        return cls(first, second, optional)
 
     @staticmethod
     def matches(pattern: str, names: list[str]) -> list[str]:

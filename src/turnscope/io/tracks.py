@@ -51,7 +51,11 @@ class Tracks:
         files = [_streams(path) for path in paths]
         if (count := sum(map(len, files))) > MAX_TRACKS:
             raise InputError(f"{count} audio streams are more than the limit of {MAX_TRACKS} tracks", paths[-1])
-        sources = tuple(replace(_source(stream, mix=count > 1), path=path) for path, streams in zip(paths, files, strict=True) for stream in streams)
+        sources = tuple(
+            replace(_source(stream, mix=count > 1), path=path)
+            for path, streams in zip(paths, files, strict=True)
+            for stream in streams
+        )
         stems = [unicodedata.normalize("NFC", path.stem) for path in paths]
         if len(paths) > 1:
             recording = shared_folder(paths)

@@ -155,8 +155,14 @@ class Stats(Result, frozen=True, kw_only=True):
 
     def _repr_html_(self) -> str:
         table = self.table()
-        plain = [place for place, column in enumerate(table.columns) if place and not column.endswith(("_count", "_mean", "_p90", "_p99"))]
-        return Table([table.columns[place] for place in plain], [[row[place] for place in plain] for row in table.rows])._repr_html_()
+        plain = [
+            place
+            for place, column in enumerate(table.columns)
+            if place and not column.endswith(("_count", "_mean", "_p90", "_p99"))
+        ]
+        return Table(
+            [table.columns[place] for place in plain], [[row[place] for place in plain] for row in table.rows]
+        )._repr_html_()
 
     def __repr__(self) -> str:
         talk = ", ".join(f"{person.name}: {person.speech_seconds:.1f} s" for person in self.participants)

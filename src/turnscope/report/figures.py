@@ -21,7 +21,14 @@ from turnscope.report.transfers import transfer_bins
 
 Pair = tuple[float, float]
 _TICK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600)
-_LEGEND: dict[str, Any] = {"frameon": False, "fontsize": "small", "loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 6, "borderpad": 0}
+_LEGEND: dict[str, Any] = {
+    "frameon": False,
+    "fontsize": "small",
+    "loc": "lower left",
+    "bbox_to_anchor": (0, 1),
+    "ncols": 6,
+    "borderpad": 0,
+}
 
 
 def chronogram(ax: Axes, talk: Conversation, findings: Findings | None, view: Pair, layers: Collection[str]) -> None:
@@ -71,7 +78,9 @@ def transfers(ax: Axes, findings: Findings, view: Pair) -> None:
     ax.stairs([one.share for one in bins], edges, fill=True, color="#8fb0c9", label="this conversation")
     ax.stairs([one.human for one in bins], edges, color="black", linewidth=1.2, label="like human conversations")
     ax.axvline(0, color="0.3", linewidth=0.6, linestyle=":")
-    ax.set(xlabel="floor-transfer offset (s); below 0 is overlap", ylabel="share of transfers", xlim=(edges[0], edges[-1]))
+    ax.set(
+        xlabel="floor-transfer offset (s); below 0 is overlap", ylabel="share of transfers", xlim=(edges[0], edges[-1])
+    )
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.spines[["top", "right"]].set_visible(False)
     ax.legend(**_LEGEND)
@@ -85,7 +94,15 @@ def follows(ax: Axes, stats: Stats) -> None:
     ax.imshow(counts, "Blues", vmin=0, vmax=max(counts.max(), 1))
     for row, column in np.argwhere(counts):
         colour = "white" if counts[row, column] > 0.6 * counts.max() else "black"
-        ax.text(column, row, str(counts[row, column]), ha="center", va="center", color=colour, fontsize=min(9, 110 / len(names)))
+        ax.text(
+            column,
+            row,
+            str(counts[row, column]),
+            ha="center",
+            va="center",
+            color=colour,
+            fontsize=min(9, 110 / len(names)),
+        )
     ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor", parse_math=False)
     ax.set_yticks(range(len(names)), names, parse_math=False)
     ax.set(xlabel="floor passes to", ylabel="from")
@@ -100,7 +117,11 @@ def shares(ax: Axes, stats: Stats) -> None:
 
 
 OF_STATS: dict[str, Callable[[Axes, Stats], None]] = {"follows": follows, "shares": shares}
-OF_FINDINGS: dict[str, Callable[[Axes, Findings, Pair], None]] = {"surprise": surprise, "hotspots": hotspots, "transfers": transfers}
+OF_FINDINGS: dict[str, Callable[[Axes, Findings, Pair], None]] = {
+    "surprise": surprise,
+    "hotspots": hotspots,
+    "transfers": transfers,
+}
 
 
 def _along_time(ax: Axes, view: Pair) -> None:

@@ -41,7 +41,9 @@ def hot_spots(findings: Findings) -> list[Moment]:
 def _main_speakers(findings: Findings, spot: HotSpot) -> list[str]:
     window = Spans([(spot.start, spot.end)])
     seconds = {name: (spans & window).duration for name, spans in findings.conversation.speech.items()}
-    return [name for name in sorted(seconds, key=lambda name: -seconds[name])[:3] if seconds[name] > 0.1 * window.duration]
+    return [
+        name for name in sorted(seconds, key=lambda name: -seconds[name])[:3] if seconds[name] > 0.1 * window.duration
+    ]
 
 
 def shared_laughs(findings: Findings) -> Spans:
@@ -53,11 +55,15 @@ def shared_laughs(findings: Findings) -> Spans:
 def _biggest_laughs(findings: Findings) -> Iterator[Moment]:
     islands, talk = shared_laughs(findings), findings.conversation
     if islands and talk.laughter:
-        amounts = np.array([own.covered_before(islands.ends) - own.covered_before(islands.starts) for own in talk.laughter.values()])
+        amounts = np.array(
+            [own.covered_before(islands.ends) - own.covered_before(islands.starts) for own in talk.laughter.values()]
+        )
         spans, ((first, _),) = list(islands), talk.observed.extent
         for index in np.argsort(-amounts.sum(axis=0), kind="stable")[:_MOST]:
             people = [name for name, own in zip(talk.laughter, amounts, strict=True) if own[index]]
-            yield Moment(max(first, spans[index][0] - _LEAD_IN), spans[index][1], f"{len(people)} laugh together", people)
+            yield Moment(
+                max(first, spans[index][0] - _LEAD_IN), spans[index][1], f"{len(people)} laugh together", people
+            )
 
 
 def _jokes(findings: Findings) -> Iterator[Moment]:

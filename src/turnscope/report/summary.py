@@ -19,7 +19,8 @@ def sentences(findings: Findings) -> Iterator[str]:
         return
     silent = len(stats.participants) - len(speakers)
     who = "One person talks" if len(speakers) == 1 else f"{len(speakers)} people talk"
-    yield f"{who} over {_spelled(stats.duration)}{f', and {silent} more never do' + 'es' * (silent == 1) if silent else ''}."
+    rest = f", and {silent} more never {'does' if silent == 1 else 'do'}" * bool(silent)
+    yield f"{who} over {_spelled(stats.duration)}{rest}."
     if len(speakers) > 1:
         most, least = (f"{_isolated(p.name)} ({_percent(p.talk_share or 0)})" for p in (speakers[0], speakers[-1]))
         if speakers[-1].speech_seconds > 0.8 * speakers[0].speech_seconds:
@@ -27,14 +28,20 @@ def sentences(findings: Findings) -> Iterator[str]:
         else:
             yield f"{most} talks most, and {least} least."
     if (median := stats.floor_transfer_offset.median) is not None:
-        timing = f"after a gap of {median:.1f} s" if median >= 0.05 else "with no gap" if median > -0.05 else f"with {-median:.1f} s of overlap"
+        timing = (
+            f"after a gap of {median:.1f} s"
+            if median >= 0.05
+            else "with no gap"
+            if median > -0.05
+            else f"with {-median:.1f} s of overlap"
+        )
         early = sum(transfer.offset < 0 for transfer in stats.transitions) / len(stats.transitions)
         overlap = f"; in {early:.0%} of those the next person starts early" * findings.conversation.marks_overlap
         several = len(stats.transitions) > 2
         yield f"The floor changes hands {_times(len(stats.transitions))}{f', typically {timing}{overlap}' * several}."
     if stats.laugh_islands and stats.laugh_islands.count:
-        together = len(shared_laughs(findings))
-        yield f"Laughter breaks out {_times(stats.laugh_islands.count)}{f', and is shared {_times(together)}' * bool(together)}."
+        together = f", and is shared {_times(count)}" if (count := len(shared_laughs(findings))) else ""
+        yield f"Laughter breaks out {_times(stats.laugh_islands.count)}{together}."
     for spot in hot_spots(findings)[:1]:
         yield f"The minute from {clock(spot.start)} is {spot.words}."
     if leader := chair(findings):

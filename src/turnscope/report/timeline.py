@@ -27,13 +27,20 @@ def timeline(findings: Findings, sounds: Sequence[Sound]) -> str:
         "extent": _edges(whole),
         "holes": _edges(whole - talk.observed),
         "rows": [
-            {"name": name, "speech": _edges(spans), "laughter": _edges((talk.laughter or {}).get(name, Spans())), "acts": acts[name]}
+            {
+                "name": name,
+                "speech": _edges(spans),
+                "laughter": _edges((talk.laughter or {}).get(name, Spans())),
+                "acts": acts[name],
+            }
             for name, spans in talkspurts.items()
         ],
         "phrases": phrases,
         "overlap": _edges(Spans.union(talkspurts.values(), at_least=2)) if talk.marks_overlap else [],
         "hot": [[round(500 * (spot.start + spot.end)), spot.p] for spot in explanation.hotspots or ()],
-        "surprise": [[round(1000 * time), round(value, 3)] for time, value in zip(curve.times, curve.perplexity, strict=True)],
+        "surprise": [
+            [round(1000 * time), round(value, 3)] for time, value in zip(curve.times, curve.perplexity, strict=True)
+        ],
         "sounds": [[sound.start, sound.drift] for sound in sounds],
     }
     return msgspec.json.encode(data).decode().replace("<", "\\u003c")

@@ -1,4 +1,4 @@
-"""The behaviour model: a Gaussian for each interaction feature, by label and pair of labels (Laskowski 2011, 17.5.3)."""
+"""The behaviour model: a Gaussian for each interaction feature, by label and by pair (Laskowski 2011, 17.5.3)."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def observe(case: Case, features: Sequence[str], families: Sequence[Family], est
 
 
 def cumulants(seen: Sequence[tuple[Observed, int, Rows]], types: int, classes: int) -> dict[str, Array]:
-    """Equations 17.5 and 17.6, from each conversation's features, type and labels: [3, features, type, label(, label)]."""
+    """Equations 17.5 and 17.6, from each one's features, type and labels: [3, features, type, label(, label)]."""
     singles, pairs = (
         np.zeros((3, len(seen[0][0].singles), types, classes)),
         np.zeros((3, len(seen[0][0].pairs), types, classes, classes)),

@@ -53,7 +53,7 @@ def exhaustive(scores: Array, quotas: Sequence[Quota]) -> Rows:
     """The same labels as `optimal`, by trying every order. This is the paper's search, and suits up to nine people."""
     seats = _seats(quotas, len(scores))
     orders = every_order(len(seats), len(scores))
-    return seats[orders[scores[np.arange(len(scores)), seats[orders]].sum(axis=1).argmax()]]
+    return np.asarray(seats[orders[scores[np.arange(len(scores)), seats[orders]].sum(axis=1).argmax()]])
 
 
 def every_order(seats: int, people: int) -> Rows:

@@ -53,7 +53,7 @@ class Conversations(ConversationLabeller):
         return replace(super().prepared(cases), laughter=all(case.talk.laughter for case in cases))
 
     def fitted(self, cases: Sequence[Case]) -> Self:
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for laughter in {False, self.laughter}:
             values = np.array([_values(case, laughter) for case in cases])
             inputs = standardised(values, **(own := scaling(values, 1.0)))[:, :-1]

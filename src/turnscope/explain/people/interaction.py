@@ -76,7 +76,9 @@ def interaction(
     if not (names := tuple(name for name, spans in talk.speech.items() if spans)):
         raise InputError(f"nobody speaks in recording {quoted(talk.name)}")
     active = _layer(talk, layer)
-    chronogram = replace(talk, speech={name: active[name] for name in names}, laughter=None).chronogram(step, 2 * step, bridge)
+    chronogram = replace(talk, speech={name: active[name] for name in names}, laughter=None).chronogram(
+        step, 2 * step, bridge
+    )
     # The Ising model sorts its people by name.
     frames = Frames(
         tuple(f"{row:03}" for row in range(len(names))), chronogram.speech, None, chronogram.times, chronogram.continues
@@ -91,7 +93,10 @@ def interaction(
 def _layer(talk: Conversation, layer: str) -> Mapping[str, Spans]:
     if layer == "without backchannels":
         acts = [act for act in labeller("acts").label(Case(talk)).acts or () if act.type == "b"]
-        return {name: own - Spans((a.start, a.end) for a in acts if a.participant == name) for name, own in talk.speech.items()}
+        return {
+            name: own - Spans((a.start, a.end) for a in acts if a.participant == name)
+            for name, own in talk.speech.items()
+        }
     if (found := {"speech": talk.speech, "laughter": talk.laughter}.get(layer)) is None:
         raise InputError(f"recording {quoted(talk.name)} has no layer {quoted(layer)}")
     return found

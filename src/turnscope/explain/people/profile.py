@@ -77,7 +77,7 @@ def _sums(lanes: Lanes, values: Array) -> Array:
 
 
 def _histogram(lanes: Lanes, values: Array, centres: Array, weights: Array, prior: float = 10.0) -> Array:
-    """[speakers, centres]: roots of shares. A value is split between two centres; the group's shares fill in for few."""
+    """[speakers, centres]: roots of shares. A value is split between two centres; the group fills in for few."""
     places, size = np.interp(values, centres, np.arange(len(centres))), len(centres)
     low = np.minimum(places.astype(np.int64), size - 2)
     cells = len(lanes.sets) * size
@@ -130,7 +130,7 @@ def _laughter(spurts: Lanes, laughs: Lanes) -> Iterator[Array]:
     yield _histogram(laughs, laughs.lengths, _COARSE * 2, ~speaking[1])
     yield from (_rate(_sums(laughs, kind), count, 4) for kind in (*speaking, company))
     yield from (np.log((count + 0.5) / (whole + 60)), np.log((count + 1) / (count.mean() + 1)))
-    yield _rate(_sums(laughs, speaking.any(axis=0)), _sums(spurts, spurts.lengths), 60)
+    yield _rate(_sums(laughs, speaking.max(axis=0)), _sums(spurts, spurts.lengths), 60)
 
 
 def _part(talk: Conversation, spurts: Lanes) -> Iterator[Array]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,9 +27,7 @@ def _trigrams(case: Case) -> Array:
         raise InputError(f"this model reads words, and none were given for recording {quoted(case.talk.name)}")
     words, steps = sorted(case.words, key=lambda word: (word.participant or "", word.start)), case.once(Steps.of)
     codes = np.array([zlib.crc32(word.label.casefold().encode()) for word in words])
-    joined = [
-        a.participant == b.participant and b.start - a.end <= _SILENCE for a, b in zip(words, words[1:], strict=False)
-    ]
+    joined = [a.participant == b.participant and b.start - a.end <= _SILENCE for a, b in pairwise(words)]
     table = np.array([np.append(0, codes[:-1] * joined), codes, np.append(codes[1:] * joined, 0)], np.int64)
     times = steps.times[steps.speech] + STEP / 2
     return table[:, marking(words, case.talk.participants, steps.rows[steps.speech], times, np.inf)]

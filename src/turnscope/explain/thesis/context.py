@@ -38,7 +38,7 @@ def snapshots(
     interlocutors: int = 3,
     ranking_reach: int | None = None,
 ) -> NDArray[np.float32]:
-    """[places, 1 + interlocutors, tiles] (algorithm 4): mean activity in tiles of `tile` frames, `reach` frames each way.
+    """[places, 1 + interlocutors, tiles] (algorithm 4): mean activity in tiles of `tile` frames, to `reach` each way.
 
     The frame itself is the middle tile. The participant comes first, and then those most active within
     `ranking_reach`, by default the same. A tie goes to whoever is more active overall, and empty places are silent.
@@ -55,4 +55,4 @@ def snapshots(
     local[np.arange(len(rows)), rows] = np.inf
     ranked = np.argsort(-local, axis=1)[:, : interlocutors + 1]
     places = (ranked * totals.shape[1] + now[:, None])[..., None] + edges
-    return np.diff(totals.take(places)).astype(np.float32) / np.diff(edges).astype(np.float32)
+    return np.asarray(np.diff(totals.take(places)).astype(np.float32) / np.diff(edges).astype(np.float32))

@@ -68,8 +68,11 @@ CUES: dict[str, Callable[[Case], Observations]] = {
 }
 
 
-def fit_densities(layout: Layout, seen: Sequence[Observations], paths: Sequence[Rows]) -> dict[str, Array]:
+def fit_densities(layout: Layout, cue: str, cases: Sequence[Case], paths: Sequence[Rows]) -> dict[str, Array]:
     """`emitters` numbers each component's state and place, as `(place + 1) * states + state`."""
+    # Most snapshots of laughter are the same, empty one. A few broad Gaussians keep common states from fitting the
+    # others so much better than rare states can.
+    seen, (most, floor) = list(map(CUES[cue], cases)), (2, 8.0) if "laughter" in cue else (_COMPONENTS, 0.1)
     values = np.vstack([one.values for one in seen])
     emitters = np.concatenate(
         [(one.places + 1) * layout.size + path[one.steps] for one, path in zip(seen, paths, strict=True)]
@@ -80,21 +83,22 @@ def fit_densities(layout: Layout, seen: Sequence[Observations], paths: Sequence[
     projection = _discriminants(values, list(members.values()))
     values, parts = values @ projection, []
     for place in tracked("Training", np.unique(present // layout.size), GAP_STATES + 1):
-        pooled = _mixture(values[emitters // layout.size == place], 1)
+        pooled = _mixture(values[emitters // layout.size == place], 1, floor)
         for state in range(layout.speaking, layout.size) if place else range(layout.speaking):
             own = values[members.get(emitter := place * layout.size + state, [])]
-            found = _mixture(own, max(len(own) // _FRAMES_PER_COMPONENT, min(len(own) // _FEWEST_FRAMES, 8))) if len(own) >= _FEWEST_FRAMES else pooled
+            components = min(max(len(own) // _FRAMES_PER_COMPONENT, min(len(own) // _FEWEST_FRAMES, 8)), most)
+            found = _mixture(own, components, floor) if components else pooled
             parts.append((*found, np.full(len(found[0]), emitter)))
     means, variances, weights, numbers = map(np.concatenate, zip(*parts, strict=True))
     mixtures = {"means": means, "variances": variances, "weights": weights + 1e-9}
     return {"projection": projection, "emitters": numbers, **{k: v.astype(np.float32) for k, v in mixtures.items()}}
 
 
-def _mixture(rows: Array, components: int) -> tuple[Array, Array, Array]:
-    if (components := min(components, _COMPONENTS)) < 2:
-        return rows.mean(axis=0)[None], rows.var(axis=0)[None] + 0.1, np.ones(1)
+def _mixture(rows: Array, components: int, floor: float) -> tuple[Array, Array, Array]:
+    if components == 1:
+        return rows.mean(axis=0)[None], rows.var(axis=0)[None] + floor, np.ones(1)
     return fit_mixture(
-        rows[:: max(1, len(rows) // (components * _FRAMES_PER_COMPONENT))].astype(float), components, 0.1, rounds=8
+        rows[:: max(1, len(rows) // (components * _FRAMES_PER_COMPONENT))].astype(float), components, floor, rounds=8
     )
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from turnscope.core.labels import ENDINGS, Label
 from turnscope.engines.decoder import Topology, decode
 from turnscope.explain.case import Case
 from turnscope.explain.labeller import Array, HeldOut, Labeller
-from turnscope.explain.lanes import Rows
+from turnscope.explain.lanes import Rows, runs
 from turnscope.explain.marking import NEAR, looked_up, marking
 from turnscope.explain.results import Act, Classification, Humour
 from turnscope.explain.scoring import counted, false_alarm_and_miss, mean_f
@@ -99,7 +98,7 @@ class Recogniser(Labeller):
             if cue == "words":
                 found = bigrams.fit_bigrams(layout, cases, paths)
             else:
-                found = densities.fit_densities(layout, [densities.CUES[cue](case) for case in cases], paths)
+                found = densities.fit_densities(layout, cue, cases, paths)
             arrays |= {f"{cue}.{name}": array for name, array in found.items()}
         return replace(self, arrays=arrays)
 
@@ -148,8 +147,8 @@ class Recogniser(Labeller):
         with np.errstate(divide="ignore"):
             initial = np.log(evidence.arcs[layout.speaking + layout.types :].mean(axis=0))
         final = np.where(np.isin(np.arange(layout.size), closing), 0, -np.inf)
-        topology = Topology.from_arcs(*arcs, np.log(evidence.arcs[arcs]), initial, final)
-        bounds = itertools.pairwise(np.flatnonzero(np.diff(steps.rows, prepend=-1, append=-1)))
+        topology = Topology.from_arcs(arcs[0], arcs[1], np.log(evidence.arcs[arcs]), initial, final)
+        bounds = runs(steps.rows)
         states = np.concatenate([decode(topology, [scores[first:last]]) for first, last in bounds])[steps.speech]
 
         lasts = np.flatnonzero(np.isin(states, closing))

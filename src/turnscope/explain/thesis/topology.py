@@ -19,11 +19,11 @@ _UNSEEN = 0.01  # the count of an allowed arc that the labels never take
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """Five states for each kind of fragment, then one for a gap within each type of act, and between each two types."""
+    """Five states for each kind of fragment, then one for a gap within each type, and between each two."""
 
     types: int
     fragments: Array
-    """[kinds, 2]: the type, and 0 if the act goes on or else the number of its ending. Type `t` going on is kind `t`."""
+    """[kinds, 2]: the type, and 0 if the act goes on or else the number of its ending."""
 
     @classmethod
     def of(cls, types: int, other_endings: Sequence[tuple[int, int]]) -> Layout:
