@@ -16,12 +16,12 @@ compileall.compile_dir(turnscope.__path__[0], quiet=1)  # as pip does for the pe
 HEADER = "| job | CPU s | peer | its CPU s | times as fast |\n|---|---|---|---|---|"
 
 
-def cpu_seconds(job: Callable[[], object]) -> float:
+def cpu_seconds(job: Callable[[], object], runs: int = 3) -> float:
     def used() -> float:
         return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
     times = []
-    for _ in range(3):
+    for _ in range(runs):
         before = used()
         job()
         times.append(used() - before)
@@ -32,6 +32,6 @@ def process(*arguments: object) -> Callable[[], object]:
     return partial(subprocess.run, [sys.executable, *map(str, arguments)], check=True, capture_output=True)
 
 
-def row(job: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object]) -> None:
-    mine, other = cpu_seconds(ours), cpu_seconds(theirs)
+def row(job: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object], runs: int = 3) -> None:
+    mine, other = cpu_seconds(ours, runs), cpu_seconds(theirs, runs)
     print(f"| {job} | {mine:.3g} | {peer} | {other:.3g} | {other / mine:.1f} |", flush=True)

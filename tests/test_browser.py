@@ -103,6 +103,12 @@ def test_a_click_plays_from_there(visit, tmp_path, audio):
     assert settled(page, "tracks.every(({ audio }) => audio.paused)")
 
 
+def test_an_analysis_shows_its_report_in_a_notebook(visit, tmp_path):
+    (tmp_path / "cell.html").write_text(ts.analyze(taking_turns(2, 30))._repr_html_())
+    frame = visit(tmp_path / "cell.html").frame_locator("iframe")
+    assert (frame.locator("canvas").is_visible(), frame.locator("article").count()) == (True, 2)
+
+
 def test_the_index_sorts_and_leads_to_the_reports(visit, here):
     for talk, seconds in zip(meetings(3)[0], (90, 30, 60), strict=True):
         ts.save(talk.crop(0, seconds), f"in/{talk.name} #%.TextGrid")

@@ -22,7 +22,7 @@ def within(old, new):
     return all(within(value, new[key]) for key, value in old.items()) if isinstance(old, dict) else old == new
 
 
-@pytest.mark.parametrize("name", ["analysis-1.json", "analysis-1-likeness.json"])
+@pytest.mark.parametrize("name", ["analysis-1.json", "analysis-1-likeness.json", "batch-1/talk/analysis.json"])
 def test_analysis_version_1(name):
     path = STORED / name
     analysis = ts.Analysis.open(path)
@@ -77,3 +77,18 @@ def test_speaker_change_version_1():
     model = SpeakerChange.of(STORED / "speaker-change-1.npz")
     heard = ending(two_tracks()[0, :SAMPLES].astype(np.float32))[None]
     assert (model.validation.pauses, *model.p_shift(np.array([0.3]), heard)) == (40, pytest.approx(0.2357, abs=1e-3))
+
+
+@pytest.mark.parametrize(("kind", "rows"), json.loads((STORED / "labellers-1.json").read_text()).items())
+def test_labellers_version_1(kind, rows):
+    """These figures also pin the features that the stored parameters were fitted to."""
+    found = ts.classify(ts.load(STORED / "batch-1/talk/analysis.json"), STORED / f"{kind}-1.npz").table().rows
+    assert [list(row[1:]) for row in found[:3]] == [pytest.approx(row, abs=2e-3) for row in rows]
+
+
+def test_batch_version_1():
+    batch = ts.Batch.open(STORED / "batch-1")
+    assert [(entry.recording, entry.folder) for entry in batch.recordings] == [("bad", None), ("talk", "talk")]
+    assert batch.to_pandas().participants.tolist() == [3]
+    (analysis,) = batch.analyses()
+    assert all((analysis.explanation.acts, analysis.explanation.humour, analysis.explanation.leader))

@@ -32,8 +32,11 @@ class Case:
 
     def once(self, measure: Callable[..., Value], *settings: Hashable) -> Value:
         """`measure(talk, *settings)`, kept for other labellers and other folds."""
-        if (key := (measure, settings)) not in self._found:
-            self._found[key] = measure(self.talk, *settings)
+        return self.kept((measure, settings), lambda: measure(self.talk, *settings))
+
+    def kept(self, key: Hashable, find: Callable[[], Value]) -> Value:
+        if key not in self._found:
+            self._found[key] = find()
         found: Value = self._found[key]
         return found
 

@@ -14,7 +14,7 @@ from turnscope.core.limits import MAX_LABELS
 from turnscope.core.spans import Spans
 from turnscope.explain.case import Case
 from turnscope.explain.people.constraints import UNKNOWN
-from turnscope.io.names import recording_key
+from turnscope.io.names import likeness, recording_key
 
 OF_TALK = {"acts": 50, "humour": 10, "hotspots": 10, "valence": 20}
 """The tasks that label stretches, and the fewest labels that each needs."""
@@ -58,11 +58,11 @@ def _spelling(name: str, known: dict[str, int] | dict[str, str]) -> str:
 
 
 def cases_for(task: str, talks: Sequence[Conversation], labels: Iterable[Label]) -> list[Case]:
-    """The recordings that have labels for `task`. A label that is typed in several cases takes its commonest."""
+    """The recordings that have labels for `task`. A label that is typed in several ways takes its commonest."""
     labels = [Label(*label) for label in labels]
-    spellings = {text.casefold(): text for text, _ in reversed(Counter(one.label for one in labels).most_common())}
+    spellings = {likeness(text): text for text, _ in reversed(Counter(one.label for one in labels).most_common())}
     spellings[UNKNOWN] = UNKNOWN
-    own = matched(talks, (one._replace(label=spellings[one.label.casefold()]) for one in labels))
+    own = matched(talks, (one._replace(label=spellings[likeness(one.label)]) for one in labels))
     cases = (_of_talk if task in OF_TALK else _of_people)(task, [Case(*pair) for pair in zip(talks, own, strict=True)])
     if len(spellings) > MAX_LABELS + 1:
         raise InputError(f"{len(spellings) - 1:,} different labels are more than the limit of {MAX_LABELS:,}")

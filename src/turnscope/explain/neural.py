@@ -21,7 +21,7 @@ from turnscope.explain.marking import NEAR, marking
 from turnscope.explain.surroundings import Surroundings
 
 _PREFIX = "network."
-_BLOCK = 4096  # cells that are run at once
+_BLOCK = 2048  # cells that are run at once
 _PASSES, _FEWEST_STEPS, _MOST_STEPS = 12, 120, 2000
 
 
@@ -52,7 +52,7 @@ class NeuralLabeller(Labeller):
         return marking(case.labels, case.talk.participants, cells.rows, cells.middles, near)
 
     def example(self, case: Case) -> Example:
-        return Example(case.once(Surroundings).inputs(cells_of(case)), self.targets(case, self.marks(case)))
+        return Example(case.once(Surroundings).inputs(), self.targets(case, self.marks(case)))
 
     def fitted(self, cases: Sequence[Case]) -> Self:
         cells = sum(spans.duration for case in cases for spans in case.talk.speech.values()) / LENGTH
@@ -68,13 +68,20 @@ class NeuralLabeller(Labeller):
             yield plain if cases[index].talk.laughter and rng.random() < 0.2 and not self.lacks(plain) else cases[index]
 
     def evidence(self, case: Case) -> Floats:
-        """[cells, outputs]"""
-        around, network = case.once(Surroundings), self.network
+        """[cells, outputs]. Labellers with the same network run it once."""
+        return case.kept(self._fingerprint, lambda: self._outputs(case.once(Surroundings)))
+
+    @cached_property
+    def _fingerprint(self) -> bytes:
+        return b"".join(array.tobytes() for array in self.network.weights.values())
+
+    def _outputs(self, around: Surroundings) -> Floats:
+        network = self.network
         cells, found = around.cells, []
         for first, last in runs(cells.rows):
             for start in range(first, last, _BLOCK):
                 low, end = max(first, start - network.reach), min(last, start + _BLOCK)
-                inputs = around.inputs(cells[low : min(last, end + network.reach)])
+                inputs = around.inputs(slice(low, min(last, end + network.reach)))
                 found.append(network.run(inputs[None], network.start(1))[0][0, start - low : end - low])
         return np.concatenate(found)
 

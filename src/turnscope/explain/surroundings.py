@@ -18,6 +18,7 @@ from turnscope.explain.cells import Cells
 from turnscope.explain.lanes import Lanes, Rows, Seconds
 
 INPUTS = 186
+_BLOCK = 2048  # cells that are measured at once
 
 
 def _edges(*seconds: float) -> Seconds:
@@ -44,11 +45,12 @@ class Surroundings:
         self._turns = [Lanes(spans.bridge(gap) for spans in speech.sets) for gap in (0.5, 2.0)]
         self._remarks = Lanes(spans.select(spans.lengths > 0.8) for spans in self._turns[0].sets)
         self._by_span = np.array([*self._span_inputs(), *self._habits(talk)], np.float32).T.copy()
+        blocks = (self.cells[first : first + _BLOCK] for first in range(0, len(self.cells), _BLOCK))
+        self._by_cell = np.concatenate([np.array([*self._cell_inputs(some)], np.float32).T.copy() for some in blocks])
 
-    def inputs(self, cells: Cells) -> Floats:
+    def inputs(self, some: slice = slice(None)) -> Floats:
         """[cells, INPUTS]"""
-        by_cell = np.array([*self._cell_inputs(cells)], np.float32).T
-        return np.concatenate([by_cell, self._by_span[cells.spans]], axis=1)
+        return np.concatenate([self._by_cell[some], self._by_span[self.cells.spans[some]]], axis=1)
 
     def _cell_inputs(self, cells: Cells) -> Iterator[NDArray[Any]]:
         speech, now = self.speech, cells.middles

@@ -11,7 +11,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import FuncFormatter, MultipleLocator, PercentFormatter
 
 from turnscope.core.conversation import Conversation
-from turnscope.core.sketch import HOLE, LAUGHTER, SPEECH
+from turnscope.core.sketch import HOLE, LAUGHTER, PAPER, SPEECH
 from turnscope.core.spans import Spans
 from turnscope.core.time import clock
 from turnscope.measures.results import Stats
@@ -40,6 +40,8 @@ def chronogram(ax: Axes, talk: Conversation, findings: Findings | None, view: Pa
         if boxes:
             ax.add_collection(PolyCollection(boxes, facecolors=colour, linewidths=0, label=label, snap=False))
 
+    for row in rows.values():
+        ax.axhspan(row - 0.45, row + 0.45, color=PAPER, linewidth=0, zorder=0)
     bars("not observed", HOLE, -0.5, len(rows) - 0.5, [(0, *hole) for hole in talk.observed.extent - talk.observed])
     bars("speech", SPEECH, -0.2, 0.2, [(rows[name], *span) for name, own in talk.talkspurts().items() for span in own])
     if "laughter" in layers:
@@ -81,8 +83,9 @@ def transfers(ax: Axes, findings: Findings, view: Pair) -> None:
     ax.set(
         xlabel="floor-transfer offset (s); below 0 is overlap", ylabel="share of transfers", xlim=(edges[0], edges[-1])
     )
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.spines[["top", "right"]].set_visible(False)
+    ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
     ax.legend(**_LEGEND)
 
 
@@ -112,7 +115,7 @@ def shares(ax: Axes, stats: Stats) -> None:
     ax.barh(range(len(stats.participants)), [person.talk_share or 0 for person in stats.participants], color=SPEECH)
     ax.set_yticks(range(len(stats.participants)), [person.name for person in stats.participants], parse_math=False)
     ax.set(xlabel="share of talk", ylim=(len(stats.participants) - 0.5, -0.5))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.spines[["top", "right"]].set_visible(False)
 
 
