@@ -93,5 +93,7 @@ def chances(scores: Array, quotas: Sequence[Quota]) -> Array:
     for _ in range(_ROUNDS if single.any() else 0):
         weights = odds * room
         claims = odds / np.maximum(weights.sum(axis=1, keepdims=True) - weights, 1e-12 * weights)
-        room = np.sqrt(room * np.where(single, 1 / (optional + apart @ claims), 1))
+        before, room = room, np.sqrt(room * np.where(single, 1 / (optional + apart @ claims), 1))
+        if np.abs(room / before - 1).max() < 1e-5:
+            break
     return np.asarray(odds * room / (odds * room).sum(axis=1, keepdims=True))

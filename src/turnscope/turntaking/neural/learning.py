@@ -54,15 +54,16 @@ def adapt(network: Network, talks: list[Frames]) -> Network:
     # Some are shown as they will be sampled, so that samples take after the new data too.
     fresh = (Example.of(piece, style_for(len(piece.names)) * (rng.random() < 0.3)) for piece in chosen_pieces)
     steps = int(np.clip(_PASSES * sizes.sum() / (_CELLS * _PIECES), 10, _MOST_STEPS))
-    return learn(network, drawn(fresh, min(2 * len(pieces), 32), rng), steps, _GENTLE_RATE, rng)
+    uses = max(_USES, int(sizes.mean()) // _CELLS)  # an example of many people costs more to make
+    return learn(network, drawn(fresh, min(2 * len(pieces), 32), rng, uses), steps, _GENTLE_RATE, rng)
 
 
-def drawn(fresh: Iterator[Example], pool_size: int, rng: np.random.Generator) -> Iterator[Example]:
+def drawn(fresh: Iterator[Example], pool_size: int, rng: np.random.Generator, uses: int = _USES) -> Iterator[Example]:
     """Examples from a pool that slowly renews itself, since making one costs more than learning from a piece of it."""
     pool = list(itertools.islice(fresh, pool_size))
     for new in fresh:
         pool = [*pool[1:], new]
-        yield from (pool[index] for index in rng.integers(pool_size, size=_USES))
+        yield from (pool[index] for index in rng.integers(pool_size, size=uses))
 
 
 def _piece_gradients(network: Network, example: Example, rng: np.random.Generator) -> Weights:
