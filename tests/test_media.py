@@ -71,6 +71,12 @@ def test_streams_keep_their_titles_and_their_places_in_time(here):
     assert list(onsets(path, Path("cid.wav"))) == ["a-Ann", "a-Bob", "cid"]
 
 
+def test_a_title_that_is_not_utf_8_does_no_harm(here):
+    whole = write("a.mkv", "pcm_s16le", [burst(1), burst(3)], titles=["Ann", "Zoxx"]).read_bytes()
+    path = here("latin.mkv", whole.replace(b"Zoxx", b"Zo\xeb "))
+    assert onsets(path) == pytest.approx({"ch1": 1, "ch2": 3}, abs=0.01)
+
+
 def test_a_video_that_is_cut_short_or_mute_is_refused(here):
     whole = write("a.mkv", "pcm_s16le", [burst(1)], True).read_bytes()
     with pytest.raises(ts.InputError, match="truncated"):

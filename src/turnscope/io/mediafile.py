@@ -65,7 +65,7 @@ class MediaStream:
             yield from self._arrays(converter, None)
 
     def _converter(self, stream: av.AudioStream) -> av.AudioResampler:
-        return av.AudioResampler("flt", stream.layout, self.rate, frame_size=READ_FRAMES)
+        return av.AudioResampler("flt", stream.codec_context.layout, self.rate, frame_size=READ_FRAMES)
 
     def _arrays(self, converter: av.AudioResampler, frame: av.AudioFrame | None) -> Iterator[Samples]:
         for converted in converter.resample(frame):
@@ -82,7 +82,7 @@ def media_streams(path: Path, kind: str) -> list[MediaStream]:
             raise InputError(TRUNCATED)
         found = []
         for index, stream in enumerate(container.streams.audio):
-            if stream.codec_context is None:
+            if (codec := stream.codec_context) is None:
                 raise InputError(f"audio stream {index + 1} is in a coding that FFmpeg cannot decode")
             end = ends[stream.index]
             # An MP3 states its length, rather than having it guessed, in the header that gives its encoder delay.
@@ -90,11 +90,11 @@ def media_streams(path: Path, kind: str) -> list[MediaStream]:
                 end = float(((stream.start_time or 0) + stream.duration) * (stream.time_base or 0))
                 if kind != "nistsphere" and end - ends[stream.index] > 0.2:
                     raise InputError(TRUNCATED)
-            frames = max(0, round((end - origin) * stream.rate))
+            frames = max(0, round((end - origin) * codec.rate))
             title = stream.metadata.get("title") or stream.metadata.get("name", "")
-            floats = stream.codec_context.name.startswith("pcm_f")
-            coding = "WAV", "FLOAT" if floats else "PCM_16" if stream.format and stream.format.bits <= 16 else "PCM_24"
-            size = stream.rate, frames, stream.channels
+            floats = codec.name.startswith("pcm_f")
+            coding = "WAV", "FLOAT" if floats else "PCM_16" if codec.format and codec.format.bits <= 16 else "PCM_24"
+            size = codec.rate, frames, codec.channels
             found.append(MediaStream(path, kind, index, title.strip(), origin, *size, coding))
         return found
 
@@ -112,7 +112,7 @@ def _ends(container: av.container.InputContainer) -> defaultdict[int, float]:
 def _opened(path: Path, kind: str) -> Iterator[av.container.InputContainer]:
     with naming(path), path.open("rb") as file:
         try:
-            with av.open(file, "r", format=kind, metadata_errors="ignore") as container:
+            with av.open(file, "r", format=kind) as container:
                 yield container
         except InputError:
             raise

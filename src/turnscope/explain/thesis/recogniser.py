@@ -73,10 +73,9 @@ class Recogniser(Labeller):
 
     def prepared(self, cases: Sequence[Case]) -> Self:
         acts = [act for case in cases for act in self._acts(case)]
-        counts = Counter(act.label for act in acts) + Counter(
-            {"other": len(acts)} if self.task == "humour" and not any(act.ending for act in acts) else {}
-        )
-        types = tuple(label for label, _ in counts.most_common())
+        types = tuple(label for label, _ in Counter(act.label for act in acts).most_common())
+        if types[0] == JOKE and self.task == "humour":  # unlabelled speech takes the first type
+            types = "other", *types
         ended = Counter((types.index(act.label), ENDINGS.index(act.ending or ENDINGS[0]) + 1) for act in acts)
         others = tuple(sorted(pair for pair, count in ended.items() if pair[1] > 1 and count >= _FEWEST_ENDINGS))
         classes = tuple(sorted(types)) if self.task == "acts" else self.classes
