@@ -104,6 +104,9 @@ def meeting_type(method: str, **choices):
 def default() -> None:
     show("ICSI meeting type, leave one out", meeting_type("discriminant"))
     show("AMI roles", scored(trained(blank("participants"), _ami("training")), _ami(SCORED)))
+    teams = leader.teams("training", "development")
+    everyone = [case for team in teams for case in team]
+    show("AMI roles, folds of teams", trained(blank("participants"), everyone, dealt(teams, leader.FOLDS)).validation)
     show(
         "AMI leader, shipped (see the F of leader)",
         scored(ts.labeller("leader"), [leader.led(case) for case in _ami(SCORED)]),

@@ -24,9 +24,7 @@ BLANK = Participants(
     classes=("leader", "other"),
     quotas=(Quota(1, True), Quota()),
     fewest=3,
-    people=False,
     laughter=False,
-    emphasis=(0.4, 1, 1),
 )
 
 

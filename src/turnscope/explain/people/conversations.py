@@ -56,7 +56,7 @@ class Conversations(ConversationLabeller):
         arrays: dict[str, Array] = {}
         for laughter in {False, self.laughter}:
             values = np.array([_values(case, laughter) for case in cases])
-            inputs = standardised(values, **(own := scaling(values, 1.0)))[:, :-1]
+            inputs = standardised(values, **(own := scaling(values)))[:, :-1]
             own["classes"] = discriminants(inputs, self.truth(cases), len(self.classes), np.ones(len(cases)), 0.5)
             arrays |= {f"{name}{'_laughter' * laughter}": array for name, array in own.items()}
         return replace(self, arrays=arrays)

@@ -24,6 +24,7 @@ from turnscope.turntaking.numerics import softmax
 _HALF_HEARD = 40  # spans of speech at which a profile counts half
 _NEWCOMERS = 0.3  # the part of a label's score that does not rest on the people seen with it
 _MOST_CASTS = 500
+_PERSON, _ROLE = (1.0, 1.2, 0.3), (0.25, 0.25, 1.0)  # the emphasis on habits, laughter and part that tells each best
 
 
 class Evidence(NamedTuple):
@@ -42,14 +43,15 @@ class Participants(GroupLabeller):
     kind = "participants-discriminant"
     laughter: bool = True
     """Whether it heeds laughter. It also has weights for input without."""
-    people: bool = True
-    """Whether it learns the people as well as the labels."""
-    emphasis: tuple[float, float, float] = 1.0, 0.7, 0.5
-    """On habits, laughter and part."""
     sharpness: float = 0.25
 
     def prepared(self, cases: Sequence[Case]) -> Self:
         return replace(super().prepared(cases), laughter=self.laughter and all(case.talk.laughter for case in cases))
+
+    @property
+    def _personal(self) -> bool:
+        """Whether to learn the people too. A label that each recording has once is a role, and must fit strangers."""
+        return not any(quota.required for quota in self.quotas)
 
     def fitted(self, cases: Sequence[Case]) -> Self:
         profiles, truths = [case.once(Profiles.of) for case in cases], [np.array(self.truth(case)) for case in cases]
@@ -64,15 +66,19 @@ class Participants(GroupLabeller):
             return_index=True,
             return_inverse=True,
         )
-        if not self.people or len(firsts) > len(truth) / 1.5:
+        if not self._personal or len(firsts) > len(truth) / 1.5:
             _, firsts, people = np.unique(truth, return_index=True, return_inverse=True)
         arrays = {"owners": truth[firsts], "seen": np.bincount(people)}
         for laughter in {False, self.laughter}:
             values = np.vstack([one.values(laughter) for one in profiles])[known]
-            own = scaling(values, profiles[0].emphasis(self.emphasis, laughter))
-            inputs = standardised(values, **own)[:, :-1]
-            own["classes"] = discriminants(inputs, truth, len(self.classes), weights, 0.8)
-            own["people"] = discriminants(inputs, people, len(firsts), weights, 0.72)
+            inputs = standardised(values, **(own := scaling(values)))[:, :-1]
+            for name, groups, count, personal in (
+                ("classes", truth, len(self.classes), self.task == "identity"),
+                ("people", people, len(firsts), self._personal),
+            ):
+                emphasis = profiles[0].emphasis(_PERSON if personal else _ROLE, laughter)
+                own[name] = discriminants(inputs * emphasis, groups, count, weights, 0.8)
+                own[name][:-1] *= emphasis[:, None]
             arrays |= {f"{name}{'_laughter' * laughter}": array for name, array in own.items()}
         if self.task == "identity":
             arrays["casts"] = self._casts(truths)

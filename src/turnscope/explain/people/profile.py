@@ -37,7 +37,7 @@ class Profiles(NamedTuple):
         speech = Lanes(talk.speech[name] for name in names)
         laughs = Lanes((talk.laughter or {}).get(name, Spans()) for name in names)
         spurts = Lanes(spans.bridge(0.3) for spans in speech.sets)
-        parts = _habits(speech, spurts), _laughter(spurts, laughs), _part(talk, spurts)
+        parts = [*_habits(speech, spurts), *_turns(speech)], _laughter(spurts, laughs), _part(talk, spurts)
         return cls(names, *(np.column_stack(list(columns)) for columns in parts))
 
     def values(self, laughter: bool) -> Array:
@@ -48,9 +48,9 @@ class Profiles(NamedTuple):
         return np.repeat(weights, [self.habits.shape[1], self.laughter.shape[1] * laughter, self.part.shape[1]])
 
 
-def scaling(values: Array, emphasis: Array | float) -> dict[str, Array]:
+def scaling(values: Array) -> dict[str, Array]:
     """What standardises the values. One that hardly varies among a few examples is not blown up."""
-    return {"mean": values.mean(axis=0), "spread": np.hypot(values.std(axis=0), 0.01) / emphasis}
+    return {"mean": values.mean(axis=0), "spread": np.hypot(values.std(axis=0), 0.01)}
 
 
 class _Neighbours:
@@ -121,6 +121,18 @@ def _habits(speech: Lanes, spurts: Lanes) -> Iterator[Array]:
     yield _rate(_sums(spurts, others.clip(0) * ~near.lone), talk, 10)
     yield _rate(_sums(speech, np.ones(len(speech.rows))), talk, 5)
     yield _rate(talk, np.full(len(talk), talk.sum()), 1)
+
+
+def _turns(speech: Lanes) -> Iterator[Array]:
+    turns = Lanes(spans.bridge(1.0) for spans in speech.sets)
+    near = _Neighbours(turns)
+    for values, centres in (
+        (turns.lengths, np.geomspace(0.3, 30, 7)),
+        (near.offset, _OFFSETS),
+        (near.answered, _OFFSETS[1::2]),
+        (near.before, np.array([1, 2, 4, 10, 25])),
+    ):
+        yield _histogram(turns, values, centres, ~near.lone)
 
 
 def _laughter(spurts: Lanes, laughs: Lanes) -> Iterator[Array]:
