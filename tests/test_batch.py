@@ -96,6 +96,20 @@ def test_timings_beside_their_audio_link_to_it(here):
     assert 'src="./../../in/talk.wav"' in Path("out/talk/report.html").read_text()
 
 
+def test_a_table_of_something_else_above_the_recordings_is_skipped(here):
+    here("in/day1/meet.rttm", RTTM)
+    here("in/people.csv", "name,age\nA,31\n")
+    result = ts.batch("in", "out")
+    assert ([one.file for one in result.skipped], result.failures) == (["people.csv"], [])
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "http://127.0.0.1:8786"])
+def test_a_malformed_scheduler_address_is_refused(here, address):
+    here("in/meet.rttm", RTTM)
+    with pytest.raises(ts.InputError, match="no Dask scheduler"):
+        ts.batch("in", "out", scheduler=address)
+
+
 def test_a_bad_recording_is_listed_and_the_rest_go_on(here, run):
     corpus(2)
     here("in/bad.rttm", RTTM.replace("3.000", "-3"))

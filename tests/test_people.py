@@ -207,3 +207,8 @@ def test_a_damaged_model_is_refused(tmp_path, name):
             ts.labeller(path)
     with pytest.raises(ts.InputError, match="labels neither talk nor people"):
         ts.labeller(modelfile.SHIPPED / "edo.npz")
+
+
+def test_a_perfect_score_on_few_recordings_leaves_doubt():
+    validation = ts.train("participants", *meetings(4)).validation
+    assert (validation.value, *validation.interval) == pytest.approx((1, 0.4, 1), abs=0.01)

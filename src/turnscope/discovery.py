@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
+from turnscope.core.limits import MAX_FOLDER_DEPTH
 from turnscope.core.spans import Spans
 from turnscope.detecting import examine_within, open_tracks
 from turnscope.io import readers
@@ -26,8 +27,6 @@ from turnscope.loading import with_soundtrack
 
 if TYPE_CHECKING:
     from turnscope.detection.registry import DetectorLike
-
-_DEEPEST = 32  # folders
 
 
 @dataclass(frozen=True)
@@ -81,18 +80,19 @@ class Search:
         self.avoided.add(folder.resolve())
         try:
             with naming(folder):
-                if depth > _DEEPEST:
-                    raise InputError(f"lies deeper than the limit of {_DEEPEST} folders")
+                if depth > MAX_FOLDER_DEPTH:
+                    raise InputError(f"lies deeper than the limit of {MAX_FOLDER_DEPTH} folders")
                 entries = [entry for entry in files_in(folder) if entry.resolve() not in self.avoided]
                 files = _without_results([entry for entry in entries if not entry.is_dir()], reread=not everywhere)
                 own = self._corpus(folder, files, entries)
         except InputError as error:
             yield Found(folder.name or "recording", [folder], problem=error)
             return
-        yield from (found := self._in(files, loose=not depth and everywhere) if own is None else own)
+        below = [entry for entry in entries if entry.is_dir()]
+        yield from (found := self._in(files, not depth and everywhere, below) if own is None else own)
         if own is None and (everywhere or not found):
-            for entry in entries:
-                if entry.is_dir() and entry.resolve() not in self.avoided:
+            for entry in below:
+                if entry.resolve() not in self.avoided:
                     yield from self._walk(entry, depth + 1, everywhere)
 
     def _corpus(self, folder: Path, files: list[Path], entries: list[Path]) -> list[Found] | None:
@@ -104,14 +104,14 @@ class Search:
             return None
         return [self._timed(name, [folder], partial(corpus.load, name)) for name in corpus.recordings(self.split)]
 
-    def _in(self, files: list[Path], loose: bool) -> list[Found]:
+    def _in(self, files: list[Path], loose: bool, below: list[Path]) -> list[Found]:
         """Timings go before audio of their name, which is kept to listen to. Others beside tracks are skipped."""
         audio = {file.stem: file for file in files if is_audio(file)}
         ranked = sorted((f for f in files if suffix_of(f) in {*READERS, *GENERAL}), key=_preference)
         best = {stem: file for file in reversed(ranked) for stem in [plain_path(file).stem]}
         timings = [file for file in files if best.get(plain_path(file).stem) == file]
         self.skipped |= {file: "another file has the same name" for file in ranked if file not in timings}
-        found = self._timings(timings, others=bool(audio))
+        found = self._timings(timings, others=bool(audio or below))
         timed = {plain_path(path).stem for one in found for path in one.paths}
         found = [_with_sound(one, audio) for one in found]
         if not (untimed := [file for file in files if is_audio(file) and file.stem not in timed]):

@@ -5,6 +5,7 @@ MAX_SECONDS = MAX_HOURS * 3600
 MAX_PARTICIPANTS = 256
 MAX_TRACKS = 32
 MAX_TIERS = 1024
+MAX_FOLDER_DEPTH = 32
 MAX_LABELS = 1000  # different ones, in one model
 MAX_NAME_LENGTH = 200
 MAX_TEXT_LENGTH = 2**17  # of a cue or a table's cell; the csv module's own limit

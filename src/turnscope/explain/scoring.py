@@ -59,7 +59,9 @@ def validate(task: str, classes: Sequence[str], outcomes: Sequence[Outcome]) -> 
     total, recordings = counts.sum(axis=0), len({case.talk.name for case, _ in outcomes})
     draws = np.random.default_rng(0).multinomial(len(counts), np.full(len(counts), 1 / len(counts)), RESAMPLES)
     resampled = np.concatenate([measure(np.tensordot(some * 1.0, counts, 1)) for some in np.array_split(draws, 20)])
-    low, high = np.quantile(resampled, [0.025, 0.975]).round(4).tolist()
+    low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
+    if measure is accuracy:  # resampling finds no doubt in a perfect score, so this is Clopper and Pearson's bound
+        low = min(low, 0.025 ** (1 / len(counts)))
     true = total.sum(axis=1)
     scores = _by_label(classes, total)
     if task == "acts" and any(label.ending for case, _ in outcomes for label in case.labels):
@@ -69,7 +71,7 @@ def validate(task: str, classes: Sequence[str], outcomes: Sequence[Outcome]) -> 
         recordings=recordings,
         measure=name,
         value=round(float(measure(total)), 4),
-        interval=(low, high) if recordings > 2 else None,
+        interval=(round(low, 4), round(high, 4)) if recordings > 2 else None,
         chance=round(float(measure(np.outer(true, np.arange(len(true) + 1) == true.argmax()))), 4),
         labels=scores,
     )

@@ -37,7 +37,7 @@ class Profiles(NamedTuple):
         speech = Lanes(talk.speech[name] for name in names)
         laughs = Lanes((talk.laughter or {}).get(name, Spans()) for name in names)
         spurts = Lanes(spans.bridge(0.3) for spans in speech.sets)
-        parts = [*_habits(speech, spurts), *_turns(speech)], _laughter(spurts, laughs), _part(talk, spurts)
+        parts = [*_habits(speech, spurts), *_turns(speech)], _laughter(spurts, laughs), _part(spurts)
         return cls(names, *(np.column_stack(list(columns)) for columns in parts))
 
     def values(self, laughter: bool) -> Array:
@@ -145,7 +145,7 @@ def _laughter(spurts: Lanes, laughs: Lanes) -> Iterator[Array]:
     yield _rate(_sums(laughs, speaking.max(axis=0)), _sums(spurts, spurts.lengths), 60)
 
 
-def _part(talk: Conversation, spurts: Lanes) -> Iterator[Array]:
+def _part(spurts: Lanes) -> Iterator[Array]:
     people, near = len(spurts.sets), _Neighbours(spurts)
     first, last, everyone = spurts.starts.min(), spurts.ends.max(), np.arange(people)
 
