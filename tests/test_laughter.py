@@ -75,6 +75,17 @@ def test_training_adapts_to_the_users_laughs(odd_laughs, run, speech):
     assert ts.load("speech.rttm").laughter is None
 
 
+def test_tracks_that_share_a_stem_are_one_recording_to_train_on(odd_laughs, run):
+    Path("in").mkdir()
+    for visit in ("v1", "v2"):
+        for name, track in zip(TALK.participants, soundfile.read("talk.wav")[0].T, strict=True):
+            soundfile.write(f"in/{visit}_{name}.wav", track, RATE)
+    ts.save(replace(TALK, name="v1"), "in/v1.rttm")
+    assert "no labels for recording 'v2'" in run("train", "laughter", "in", "-o", "mine.npz")[2]
+    ts.save(replace(TALK, name="v2"), "in/v2.rttm")
+    assert "to 2 recordings" in run("train", "laughter", "in", "-o", "mine.npz")[1]
+
+
 @pytest.mark.parametrize(
     ("labels", "cause"),
     [

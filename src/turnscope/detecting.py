@@ -53,9 +53,13 @@ def examine(
     return detect_in(open_tracks(audio, rate, names), find_detector(detector, labels), laughter)
 
 
-def open_tracks(audio: PathsLike | ArrayLike, rate: float | None = None, names: Sequence[str] | None = None) -> Tracks:
+def open_tracks(
+    audio: PathsLike | ArrayLike | Tracks, rate: float | None = None, names: Sequence[str] | None = None
+) -> Tracks:
     from turnscope.io.tracks import Tracks
 
+    if isinstance(audio, Tracks):
+        return audio
     if rate is not None:
         return Tracks.from_array(audio, rate, names)  # type: ignore[arg-type]
     if hasattr(audio, "dtype") or (isinstance(audio, Sequence) and audio and hasattr(audio[0], "dtype")):

@@ -15,8 +15,9 @@ from turnscope.detection.preparing import prepare
 from turnscope.detection.registry import DetectorLike, find_detector
 from turnscope.io.inputs import PathsLike
 from turnscope.io.names import as_field, likeness
+from turnscope.io.tracks import Tracks
 
-Example = tuple[PathsLike, Conversation] | tuple[Any, float, Conversation]
+Example = tuple[PathsLike | Tracks, Conversation] | tuple[Any, float, Conversation]
 """Audio files and their timings, or an array of tracks, its rate and its timings in track order."""
 
 

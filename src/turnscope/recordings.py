@@ -21,6 +21,7 @@ from turnscope.loading import load_chosen
 
 if TYPE_CHECKING:
     from turnscope.io.audiosets import AudioSet
+    from turnscope.io.tracks import Tracks
 
 Pairs = list[tuple[Conversation, Conversation | None]]
 
@@ -71,25 +72,25 @@ def load_recordings(inputs: Sequence[Path], **selection: Any) -> list[Conversati
 
 def load_labelled(
     inputs: Sequence[Path], labels: Path | None, tiers: Sequence[str], laughter_tiers: Sequence[str], **selection: Any
-) -> list[tuple[list[Path], Conversation]]:
-    """Each recording's audio files with its timings: those of its name in `labels`, or else those beside the audio."""
+) -> list[tuple[Tracks, Conversation]]:
+    """Each recording's tracks with its timings: those of its name in `labels`, or else those beside the audio."""
     choice = TierChoice.of(tiers, laughter_tiers, optional=True)
     given = load_chosen(labels, choice, **selection) if labels else []
-    recordings, found = [one.paths for path in inputs for one in audio_under(path)], []
-    for paths in recordings:
-        tracks = open_tracks(paths)
+    recordings, found = [one for path in inputs for one in audio_under(path)], []
+    for name, paths, names in recordings:
+        tracks = open_tracks(paths, names=names)
         beside = [file for file in sorted(paths[0].parent.iterdir()) if file.suffix.lower() in {*READERS, ".csv"}]
         beside = [file for file in beside if len(paths) > 1 or file.stem == paths[0].stem]
         known = given or (load_chosen(beside, choice, **selection) if beside else [])
-        named = [talk for talk in known if recording_key(talk.name) == recording_key(tracks.recording)]
-        if not named and (len(known) != 1 or (labels and len(recordings) > 1)):
-            cause = f"there are no labels for recording {quoted(tracks.recording)}"
+        named = [talk for talk in known if recording_key(talk.name) == recording_key(name)]
+        if not named and (len(known) != 1 or ((labels or names) and len(recordings) > 1)):
+            cause = f"there are no labels for recording {quoted(name)}"
             raise InputError(f"{cause}; put a timing file of that name beside it, or give --labels", paths[0])
         talk = (named or known)[0]
         # A file of laughs alone ends with its last laugh, but the audio after it was heard too.
         if not selection["uem"] and not any(talk.speech.values()):
             talk = replace(talk, observed=Spans([(0, tracks.seconds)]))
-        found.append((paths, talk))
+        found.append((tracks, talk))
     choice.check_all_matched()
     return found
 

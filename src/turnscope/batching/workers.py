@@ -65,10 +65,11 @@ def _die_with(parent: int) -> None:
 
 def on_cluster(jobs: Sequence[Job], scheduler: str) -> Iterator[Outcome]:
     """The scheduler gives a lost worker's jobs to the others."""
-    from distributed import Client, comm
+    from distributed import Client
+    from distributed.comm.addressing import get_address_host_port
 
     try:
-        comm.get_address_host_port(scheduler)  # a client that fails on a malformed address takes 20 s to close
+        get_address_host_port(scheduler)  # a client that fails on a malformed address takes 20 s to close
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {quoted(scheduler, 200)} ({error})") from None
