@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from threadpoolctl import threadpool_limits
 
 from turnscope import __version__
 from turnscope.analysis import FILES, analyze
@@ -45,9 +46,10 @@ class Job:
         """The files to write. Only the process that leads the batch writes, so a lost worker leaves nothing behind."""
         options = self.options
         try:
-            talk = self.found.load(options.detector)
-            analysis = analyze(talk, bridge=options.bridge, model=options.model, labellers=options.labellers)
-            return analysis.files(self.folder, options.audio)
+            with threadpool_limits(1):  # the last digits of a matrix product depend on the number of threads
+                talk = self.found.load(options.detector)
+                analysis = analyze(talk, bridge=options.bridge, model=options.model, labellers=options.labellers)
+                return analysis.files(self.folder, options.audio)
         except InputError as error:
             return error
         except Exception as error:  # whatever one recording does, the others are still analysed
