@@ -28,6 +28,9 @@ _LEGEND: dict[str, Any] = {
     "bbox_to_anchor": (0, 1),
     "ncols": 6,
     "borderpad": 0,
+    "handlelength": 1.0,
+    "handletextpad": 0.4,
+    "columnspacing": 1.0,
 }
 
 
