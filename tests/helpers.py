@@ -1,6 +1,7 @@
 """Generated conversations and audio."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import soundfile
@@ -100,3 +101,8 @@ def framed(speech, continues=None, laughter=None):
     clock = np.arange(speech.shape[1])
     names = tuple(f"p{row}" for row in range(len(speech)))
     return Frames(names, speech, laughter, clock / 10, clock > 0 if continues is None else continues)
+
+
+def write_audio(path, tracks):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, np.transpose(tracks), RATE)

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import soundfile
-from helpers import RATE, RTTM, grid, render, taking_turns
+from helpers import RATE, RTTM, grid, render, taking_turns, write_audio
 from talkers import meetings
 
 import turnscope as ts
@@ -38,11 +37,6 @@ def rows(path):
 
 def found(root="in"):
     return {one.name: [path.name for path in one.paths] for one in Search().under(Path(root))}
-
-
-def write_audio(path, tracks):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    soundfile.write(path, np.transpose(tracks), RATE)
 
 
 def test_every_kind_of_recording_is_found(here):

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import matplotlib
 import pytest
-import soundfile
-from helpers import RATE, render, taking_turns
+from helpers import render, taking_turns, write_audio
 from talkers import as_csv, meeting, meetings
 
 import turnscope as ts
@@ -28,12 +27,11 @@ def files(tmp_path_factory):
     """Every file that the pages name."""
     folder, tracks = tmp_path_factory.mktemp("guides"), render(taking_turns(2, 25))
     calls = [f"{kind}-calls/{number}.wav" for kind in ("agent", "human") for number in (1, 2)]
-    sounds = dict.fromkeys(["call.wav", *calls], tracks.T)
+    sounds = dict.fromkeys(["call.wav", *calls], tracks)
     for place in ("tracks", "season/1", "season/2"):
         sounds |= {f"{place}/host.wav": tracks[0], f"{place}/guest.wav": tracks[1]}
     for name, samples in sounds.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        soundfile.write(folder / name, samples, RATE)
+        write_audio(folder / name, samples)
     talks, roles = meetings(4)
     for number, talk in enumerate(talks):
         ts.save(talk, folder / f"meetings/{talk.name}.rttm")

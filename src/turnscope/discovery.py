@@ -84,27 +84,27 @@ class Search:
                     raise InputError(f"lies deeper than the limit of {MAX_FOLDER_DEPTH} folders")
                 entries = [entry for entry in files_in(folder) if entry.resolve() not in self.avoided]
                 files = _without_results([entry for entry in entries if not entry.is_dir()], reread=not everywhere)
-                own = self._corpus(folder, files, entries)
+                below = [entry for entry in entries if entry.is_dir()]
+                own = self._corpus(folder, files, below)
         except InputError as error:
             yield Found(folder.name or "recording", [folder], problem=error)
             return
-        below = [entry for entry in entries if entry.is_dir()]
-        yield from (found := self._in(files, not depth and everywhere, below) if own is None else own)
+        yield from (found := self._in(files, below, loose=not depth and everywhere) if own is None else own)
         if own is None and (everywhere or not found):
             for entry in below:
                 if entry.resolve() not in self.avoided:
                     yield from self._walk(entry, depth + 1, everywhere)
 
-    def _corpus(self, folder: Path, files: list[Path], entries: list[Path]) -> list[Found] | None:
+    def _corpus(self, folder: Path, files: list[Path], below: list[Path]) -> list[Found] | None:
         if any(is_audio(file) or suffix_of(file) in READERS for file in files) or not (corpus := find_corpus(folder)):
             return None
         # A corpus's files may lie some folders down, so a folder above it looks like one too.
-        inner = [entry for entry in entries if entry.is_dir() and find_corpus(entry)]
+        inner = [entry for entry in below if find_corpus(entry)]
         if len(inner) == 1 and corpus.lies_within(inner[0]):
             return None
         return [self._timed(name, [folder], partial(corpus.load, name)) for name in corpus.recordings(self.split)]
 
-    def _in(self, files: list[Path], loose: bool, below: list[Path]) -> list[Found]:
+    def _in(self, files: list[Path], below: list[Path], loose: bool) -> list[Found]:
         """Timings go before audio of their name, which is kept to listen to. Others beside tracks are skipped."""
         audio = {file.stem: file for file in files if is_audio(file)}
         ranked = sorted((f for f in files if suffix_of(f) in {*READERS, *GENERAL}), key=_preference)

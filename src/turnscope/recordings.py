@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -76,12 +77,17 @@ def load_labelled(
     """Each recording's tracks with its timings: those of its name in `labels`, or else those beside the audio."""
     choice = TierChoice.of(tiers, laughter_tiers, optional=True)
     given = load_chosen(labels, choice, **selection) if labels else []
+
+    @cache  # recordings that share a folder share its timing files
+    def timings_in(*files: Path) -> list[Conversation]:
+        return load_chosen(files, choice, **selection) if files else []
+
     recordings, found = [one for path in inputs for one in audio_under(path)], []
     for name, paths, names in recordings:
         tracks = open_tracks(paths, names=names)
         beside = [file for file in sorted(paths[0].parent.iterdir()) if file.suffix.lower() in {*READERS, ".csv"}]
         beside = [file for file in beside if len(paths) > 1 or file.stem == paths[0].stem]
-        known = given or (load_chosen(beside, choice, **selection) if beside else [])
+        known = given or timings_in(*beside)
         named = [talk for talk in known if recording_key(talk.name) == recording_key(name)]
         if not named and (len(known) != 1 or ((labels or names) and len(recordings) > 1)):
             cause = f"there are no labels for recording {quoted(name)}"
