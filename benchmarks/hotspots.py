@@ -8,11 +8,11 @@ import sys
 
 from benchmarks.labelling import show
 from training.corpora import icsi
+from training.involvement import HOT_SPOTS, network, versions
 from training.labelled_talk import case, cases
-from training.mirth import HOT_SPOTS, network, versions
-from turnscope.explain.scoring import validate
-from turnscope.explain.thesis.hotspots import SupportVectors
-from turnscope.explain.window_features import KINDS, LAYERS
+from turnscope.labelling.talk.window_features import KINDS, LAYERS
+from turnscope.labelling.thesis.hotspots import HotSpotSVM
+from turnscope.labelling.training.scoring import validate
 
 TABLE_15_22 = {
     "speech": (75.2, 73.9, 75.3, 73.5, 75.5),
@@ -27,17 +27,17 @@ def folds() -> None:
     names, outcomes = icsi().recordings(), []
     for fold in range(5):
         model = HOT_SPOTS.with_network(network(rest := [name for name in names if name not in names[fold::5]]))
-        model = model.tuned(
-            [(one, model.evidence(one)) for name in rest for one in versions(case("hotspots", name)).values()]
+        model = model.calibrate(
+            [(one, model.decision_function(one)) for name in rest for one in versions(case("hotspots", name)).values()]
         )
         outcomes += [(one := case("hotspots", name), model.label(one)) for name in names[fold::5]]
     show("five folds", validate("hotspots", HOT_SPOTS.classes, outcomes))
 
 
 def machine(task: str = "hotspots", **settings):
-    model = SupportVectors(task="hotspots", classes=HOT_SPOTS.classes, **settings)
-    model = model.fitted(learnt := cases(task, "training", "development"))
-    model = model.tuned([(one, model.evidence(one)) for one in learnt[::8]])
+    model = HotSpotSVM(task="hotspots", classes=HOT_SPOTS.classes, **settings)
+    model = model.fit(learnt := cases(task, "training", "development"))
+    model = model.calibrate([(one, model.decision_function(one)) for one in learnt[::8]])
     return validate("hotspots", model.classes, [(one, model.label(one)) for one in cases(task, "evaluation")])
 
 

@@ -1,6 +1,6 @@
 """Printing how well a labeller did."""
 
-from turnscope.explain.results import Validation
+from turnscope.labelling.results import Validation
 
 
 def show(title: str, result: Validation, labels: bool = True) -> None:

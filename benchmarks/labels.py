@@ -9,14 +9,14 @@ import numpy as np
 
 import turnscope as ts
 from benchmarks.labelling import show
-from training import habits
+from training import segmentation
 from training.corpora import data_folder
-from training.hearing import heard
 from training.labelled_talk import cases
-from turnscope.explain.case import Case
-from turnscope.explain.marking import marking
-from turnscope.explain.scoring import hot, validate
-from turnscope.explain.windows import Windows
+from training.measured_scenes import heard
+from turnscope.labelling.example import Example
+from turnscope.labelling.marking import marking
+from turnscope.labelling.talk.windows import Windows
+from turnscope.labelling.training.scoring import hot, validate
 from turnscope.report.wording import BANDS, credence, firmness
 
 INPUTS = {
@@ -24,11 +24,11 @@ INPUTS = {
     "gaps under 0.3 s closed": lambda talk: replace(talk, speech=talk.talkspurts(0.3)),
     "rendered and detected": lambda talk: heard(talk, "evaluation"),
     "without laughter": lambda talk: replace(talk, laughter=None),
-    "subtitle cues": lambda talk: habits.recut(replace(talk, laughter=None), "cues", np.random.default_rng(0)),
+    "subtitle cues": lambda talk: segmentation.recut(replace(talk, laughter=None), "cues", np.random.default_rng(0)),
 }
 
 
-def claims(task: str, case: Case, result: ts.Classification, how) -> list[tuple[float, bool]]:
+def claims(task: str, case: Example, result: ts.Classification, how) -> list[tuple[float, bool]]:
     """For each label that the report could show: the chance by which it is worded, and whether it is right."""
     if task == "hotspots":
         truth = hot(Windows.of(case.talk), case.talk, case.labels)
@@ -58,7 +58,7 @@ def backchannels_on_ami() -> None:
     ami, model, outcomes = ts.AMI(data_folder() / "corpora/ami"), ts.labeller("acts"), []
     for name in ami.recordings("unseen"):
         labels = [one._replace(label="b" if one.label == "bck" else "s") for one in ami.labels("acts", name)]
-        outcomes.append((Case(talk := ami.load(name), labels), ts.classify(talk, model)))
+        outcomes.append((Example(talk := ami.load(name), labels), ts.classify(talk, model)))
     (found,) = (score for score in validate("acts", model.classes, outcomes).labels if score.label == "b")
     print(f"backchannels in the {len(outcomes)} unseen AMI meetings: {found}")
 
@@ -67,11 +67,11 @@ if __name__ == "__main__":
     for task in ("acts", "humour", "hotspots"):
         model = ts.labeller(task)
         for title, cut in INPUTS.items():
-            given = [(case, Case(cut(case.talk))) for case in cases(task, "evaluation")]
-            if not model.lacks(given[0][1]):
+            given = [(case, Example(cut(case.talk))) for case in cases(task, "evaluation")]
+            if not model.why_unavailable(given[0][1]):
                 outcomes = [(case, model.label(own)) for case, own in given]
                 show(f"{task}, {title}", validate(task, model.classes, outcomes))
-                said = [one for pair in outcomes for one in claims(task, *pair, model.measured(given[0][1]))]
+                said = [one for pair in outcomes for one in claims(task, *pair, model.validation_for(given[0][1]))]
                 for word in dict.fromkeys(firmness(p) for p, _ in sorted(said)):
                     right = [is_right for p, is_right in said if firmness(p) == word]
                     print(f"    {word or 'not listed'}: {np.mean(right):.0%} of {len(right)} right")

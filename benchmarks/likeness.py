@@ -9,7 +9,7 @@ import sys
 import numpy as np
 
 import turnscope as ts
-from training import habits
+from training import segmentation
 from training.corpora import data_folder, human_talk
 from turnscope.measures.floor import floor
 from turnscope.measures.rhythm import Rhythm
@@ -59,7 +59,7 @@ def likeness(talk: ts.Conversation) -> float:
 def development() -> list[ts.Conversation]:
     corpora = human_talk("development")
     meetings = [*corpora["icsi"], *corpora["ami"]]
-    pairs = [habits.among_few(talk.crop(start, start + 400), 2) for talk in meetings for start in (200, 600)]
+    pairs = [segmentation.among_few(talk.crop(start, start + 400), 2) for talk in meetings for start in (200, 600)]
     return [*corpora["primock57"], *(talk for talk in pairs if Rhythm.of(talk).transfers >= 15)]
 
 

@@ -14,14 +14,15 @@ from benchmarks.labelling import show
 from training import leader
 from training.corpora import data_folder, icsi
 from training.labelled_talk import meeting
-from turnscope.explain.case import Case
-from turnscope.explain.people.behaviour import FEATURES, Family
-from turnscope.explain.people.by_behaviour import ByBehaviour
-from turnscope.explain.people.group import labels_of, speakers, type_of
-from turnscope.explain.registry import blank
-from turnscope.explain.scoring import validate
-from turnscope.explain.training import dealt, trained
+from turnscope.engines.crossvalidation import group_folds
 from turnscope.io.corpora.base import read_xml
+from turnscope.labelling.example import Example
+from turnscope.labelling.people.behaviour import FEATURES, Family
+from turnscope.labelling.people.behaviour_classifier import BehaviourClassifier
+from turnscope.labelling.people.group import labels_of, speakers, type_of
+from turnscope.labelling.registry import blank
+from turnscope.labelling.training.fitting import trained
+from turnscope.labelling.training.scoring import validate
 
 SCORED = "development" if "development" in sys.argv else "evaluation"
 SPLITS = ("training", "development", SCORED)
@@ -51,7 +52,7 @@ def seniority(person: str) -> str:
 
 @cache
 def identity(person: str) -> str:
-    attended = sum(person in speakers(Case(meeting(name))) for name in icsi().recordings("participant-training"))
+    attended = sum(person in speakers(Example(meeting(name))) for name in icsi().recordings("participant-training"))
     return person if attended >= 7 else "unknown"
 
 
@@ -60,25 +61,25 @@ def gender(person: str) -> str:
 
 
 @cache
-def _bare(name: str) -> Case:
-    return Case(meeting(name), icsi().labels("conversation", name))
+def _bare(name: str) -> Example:
+    return Example(meeting(name), icsi().labels("conversation", name))
 
 
-def of_icsi(label, split: str, typed: bool = True) -> list[Case]:
+def of_icsi(label, split: str, typed: bool = True) -> list[Example]:
     cases = [_bare(name) for name in icsi().recordings(f"participant-{split}")]
     return [
-        case.relabelled([*case.labels[:typed], *(ts.Label(case.talk.name, who, label(who)) for who in speakers(case))])
+        case.with_labels([*case.labels[:typed], *(ts.Label(case.talk.name, who, label(who)) for who in speakers(case))])
         for case in cases
     ]
 
 
 @cache
-def _ami(split: str) -> list[Case]:
+def _ami(split: str) -> list[Example]:
     return [case for team in leader.teams("unseen" if split == "evaluation" else split) for case in team]
 
 
-def of_ami(label, split: str) -> list[Case]:
-    return [case.relabelled([x._replace(label=label(x)) for x in case.labels]) for case in _ami(split)]
+def of_ami(label, split: str) -> list[Example]:
+    return [case.with_labels([x._replace(label=label(x)) for x in case.labels]) for case in _ami(split)]
 
 
 def scored(model, cases, known: bool = False):
@@ -90,14 +91,14 @@ def scored(model, cases, known: bool = False):
 
 
 def published(model, training, development):
-    model = model.prepared(training).fitted(training)
-    return model.tuned([(case, model.evidence(case)) for case in development])
+    model = model.configure(training).fit(training)
+    return model.calibrate([(case, model.decision_function(case)) for case in development])
 
 
 def meeting_type(method: str, **choices):
     cases = [case for split in dict.fromkeys(SPLITS) for case in of_icsi(identity, split)]
     return trained(
-        blank("conversation", method, **choices), cases, dealt([[case] for case in cases], len(cases))
+        blank("conversation", method, **choices), cases, group_folds([[case] for case in cases], len(cases))
     ).validation
 
 
@@ -106,7 +107,10 @@ def default() -> None:
     show("AMI roles", scored(trained(blank("participants"), _ami("training")), _ami(SCORED)))
     teams = leader.teams("training", "development")
     everyone = [case for team in teams for case in team]
-    show("AMI roles, folds of teams", trained(blank("participants"), everyone, dealt(teams, leader.FOLDS)).validation)
+    show(
+        "AMI roles, folds of teams",
+        trained(blank("participants"), everyone, group_folds(teams, leader.FOLDS)).validation,
+    )
     show(
         "AMI leader, shipped (see the F of leader)",
         scored(ts.labeller("leader"), [leader.led(case) for case in _ami(SCORED)]),
@@ -122,7 +126,7 @@ def default() -> None:
     picks = [
         ts.analyze(meeting(name)).explanation.leader
         for name in icsi().recordings()
-        if "prof" in map(seniority, speakers(Case(meeting(name))))
+        if "prof" in map(seniority, speakers(Example(meeting(name))))
     ]
     for least in (0, 0.7):
         found = Counter(seniority(pick.name) == "prof" for pick in picks if pick.p >= least)
@@ -132,11 +136,11 @@ def default() -> None:
     show("ICSI seniority", scored(model := trained(blank("participants"), training), testing))
     outcomes = []
     for person in sorted({name for case in testing for name in speakers(case)}):
-        without = model.fitted(
-            [case.relabelled([x for x in case.labels if x.participant != person]) for case in training]
+        without = model.fit(
+            [case.with_labels([x for x in case.labels if x.participant != person]) for case in training]
         )
         own = (
-            case.relabelled([x for x in case.labels if x.participant == person])
+            case.with_labels([x for x in case.labels if x.participant == person])
             for case in testing
             if person in speakers(case)
         )
@@ -186,14 +190,12 @@ def papers() -> None:
         "all five": ([one[0] for one in FAMILIES.values()], 53.9, 30.4),
     }
     for title, (families, *figures) in every.items():
-        model = published(ByBehaviour(task="identity", families=tuple(families)), training, development)
+        model = published(BehaviourClassifier(task="identity", families=tuple(families)), training, development)
         for known, figure in zip((True, False), figures, strict=True):
             show(f"Table 17.{6 - known}, {title} ({figure})", scored(model, testing, known), False)
 
     whole = published(blank("identity", "ngram"), training, development)
-    by_type = {
-        kind: whole.fitted([case for case in training if type_of(case) == kind]) for kind in ("Bed", "Bmr", "Bro")
-    }
+    by_type = {kind: whole.fit([case for case in training if type_of(case) == kind]) for kind in ("Bed", "Bmr", "Bro")}
     for search in ("exhaustive", "greedy", "normalised", "optimal"):
         outcomes = [
             (case, replace(by_type[type_of(case)], search=search).among(list(labels_of(case).values())).label(case))

@@ -13,7 +13,7 @@ import soxr
 import turnscope as ts
 from training.corpora import data_folder
 from turnscope.acoustics.spectrum import RATE
-from turnscope.analysis import DEMO
+from turnscope.analysis.pipeline import DEMO
 
 
 def read(paths: list[Path]) -> np.ndarray:

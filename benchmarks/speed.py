@@ -24,7 +24,7 @@ from training import sounds as stock
 from training.scenes import scene
 from turnscope.acoustics.spectrum import RATE
 from turnscope.engines.decoder import Topology, decode
-from turnscope.turntaking.registry import shipped
+from turnscope.turntaking.registry import turn_taking_model
 
 _USAGE = """
 import resource, subprocess, sys
@@ -70,7 +70,9 @@ def decoder() -> None:
     states = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.int64)
     sources, targets = np.indices((256, 256)).reshape(2, -1)
     speaking = states.sum(axis=1)
-    weights = shipped("edo").log_transition(8, speaking[sources], (states @ states.T).ravel(), speaking[targets])
+    weights = turn_taking_model("edo").log_transition(
+        8, speaking[sources], (states @ states.T).ravel(), speaking[targets]
+    )
     emissions = np.random.default_rng(0).normal(scale=2, size=(36_000, 8)) @ states.T
     ours = partial(decode, Topology.from_arcs(sources, targets, weights, np.zeros(256)), [emissions])
     theirs = partial(_hmmc.viterbi, np.ones(256), np.exp(weights).reshape(256, 256), emissions)

@@ -9,7 +9,7 @@ from benchmarks.detection import pooled
 from training.mixtures import fitted
 from training.scenes import PEOPLE, scenes
 from turnscope.detection.preparing import prepare
-from turnscope.io.tracks import Tracks
+from turnscope.io.audio.tracks import Tracks
 from turnscope.measures.detection_error import detection_error
 
 FEATURES = (("cepstra",), ("cepstra", "nled"))

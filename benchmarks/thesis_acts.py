@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from benchmarks.labelling import show
 from training.corpora import icsi
+from training.involvement import HUMOUR
 from training.labelled_talk import meeting
-from training.mirth import JOKES
-from turnscope.explain.case import Case
-from turnscope.explain.scoring import validate
-from turnscope.explain.thesis.recogniser import Recogniser
+from turnscope.labelling.example import Example
+from turnscope.labelling.thesis.recogniser import DialogActHMM
+from turnscope.labelling.training.scoring import validate
 
 PUBLISHED = {
     "acts": {(): 21.8, ("own-snapshots",): 25.5, ("snapshots",): 29.3, ("words",): 53.0, ("words", "snapshots"): 54.7},
@@ -28,22 +28,22 @@ PUBLISHED = {
 }
 
 
-def cases(task: str, split: str) -> list[Case]:
+def cases(task: str, split: str) -> list[Example]:
     corpus = icsi()
     labels = {
         name: [x for own in {"acts", task} for x in corpus.labels(own, name)] for name in corpus.recordings(split)
     }
-    return [Case(meeting(name), own, corpus.labels("words", name)) for name, own in labels.items()]
+    return [Example(meeting(name), own, corpus.labels("words", name)) for name, own in labels.items()]
 
 
 def main(task: str, split: str = "evaluation") -> None:
     cues = tuple(sorted({cue for some in PUBLISHED[task] for cue in some}))
     training = cases(task, "training")
-    whole = Recogniser(task=task, classes=JOKES.classes, cues=cues).prepared(training).fitted(training)
-    development, scored = ([(c, whole.evidence(c)) for c in cases(task, s)] for s in ("development", split))
+    whole = DialogActHMM(task=task, classes=HUMOUR.classes, cues=cues).configure(training).fit(training)
+    development, scored = ([(c, whole.decision_function(c)) for c in cases(task, s)] for s in ("development", split))
     for some, published in PUBLISHED[task].items():
-        model = replace(whole, cues=some).tuned(development)
-        result = validate(task, model.classes, [(case, model.decide(case, found)) for case, found in scored])
+        model = replace(whole, cues=some).calibrate(development)
+        result = validate(task, model.classes, [(case, model.predict(case, found)) for case, found in scored])
         weights = [round(weight, 2) for weight in (*model.weights, model.bonus)]
         show(f"{' + '.join(some) or 'topology alone'}, weights {weights} (published {published})", result)
 

@@ -54,7 +54,7 @@ def round_robin(meetings: list[Frames]) -> None:
     }.items():
         total = blank.fit_frames(meetings).counts
         models = (replace(blank, counts=total - blank.fit_frames([frames]).counts) for frames in meetings)
-        rows[name] = np.mean(list(map(perplexities, models, meetings)), axis=0)
+        rows[name] = np.mean(list(map(perplexities, models, meetings, strict=False)), axis=0)
     rows["oracle"] = np.mean([perplexities(ts.Oracle(), frames) for frames in meetings], axis=0)
     print("\n| model | perplexity | gap closed | changes only | gap closed |\n" + "|---" * 5 + "|")
     for name, row in rows.items():

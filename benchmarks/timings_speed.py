@@ -66,7 +66,12 @@ def scoring(reference: Path, job: str) -> None:
         "spyder",
         process("-c", SPYDER, *paths),
     )
-    row(f"`ts.load_all` and `ts.score`, {job}", lambda: list(map(ts.score, *map(ts.load_all, paths))), "spyder", peer)
+    row(
+        f"`ts.load_all` and `ts.score`, {job}",
+        lambda: list(map(ts.score, *map(ts.load_all, paths), strict=False)),
+        "spyder",
+        peer,
+    )
 
 
 def readers(folder: Path) -> None:

@@ -8,9 +8,9 @@ from torch.nn import functional
 
 import turnscope as ts
 from turnscope.engines.network import Network
+from turnscope.engines.regression import log_bernoulli
 from turnscope.turntaking.neural.history import all_inputs
 from turnscope.turntaking.neural.outputs import chosen, speech_outputs
-from turnscope.turntaking.numerics import log_bernoulli
 
 torch.set_num_threads(1)
 

@@ -12,13 +12,14 @@ import turnscope as ts
 from benchmarks.labelling import show
 from training.corpora import data_folder
 from turnscope.core.time import TICKS_PER_SECOND, parse_time
-from turnscope.explain.case import Case
-from turnscope.explain.training import dealt, trained
-from turnscope.explain.valence import Valence
+from turnscope.engines.crossvalidation import group_folds
 from turnscope.io.files import read_text
+from turnscope.labelling.example import Example
+from turnscope.labelling.talk.valence import ValenceLabeller
+from turnscope.labelling.training.fitting import trained
 
 
-def group(path) -> Case:
+def group(path) -> Example:
     speech, laughter, labels = defaultdict(list), defaultdict(list), []
     for row in csv.DictReader(read_text(path).splitlines()):
         if who := re.fullmatch(r"\d+\.(\D+)\.\d+", row["Participant"].strip()):
@@ -29,12 +30,14 @@ def group(path) -> Case:
             labels.append(
                 ts.Label(path.stem, who[1], sentiment if sentiment in ("positive", "negative") else "neutral", *span)
             )
-    return Case(ts.Conversation(speech, path.stem, laughter=laughter), labels)
+    return Example(ts.Conversation(speech, path.stem, laughter=laughter), labels)
 
 
 if __name__ == "__main__":
     groups = [group(path) for path in sorted((data_folder() / "corpora/gap").glob("*/Merged/*.csv"))]
     for cues in (("interaction",), ("laughter",), ("interaction", "laughter")):
-        model = trained(Valence(task="valence", cues=cues), groups, dealt([[one] for one in groups], len(groups)))
+        model = trained(
+            ValenceLabeller(task="valence", cues=cues), groups, group_folds([[one] for one in groups], len(groups))
+        )
         show(" + ".join(cues), model.validation)
     print(len(groups), "groups:", {score.label: score.count for score in model.validation.labels})

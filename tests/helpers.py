@@ -9,7 +9,7 @@ import soxr
 from hypothesis import strategies as st
 
 import turnscope as ts
-from turnscope.analysis import DEMO
+from turnscope.analysis.pipeline import DEMO
 from turnscope.turntaking.base import Frames
 
 RATE = 16_000

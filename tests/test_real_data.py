@@ -6,7 +6,7 @@ import pytest
 import turnscope as ts
 from training.corpora import meetings
 from training.turn_taking import MODELS
-from turnscope.turntaking.registry import shipped
+from turnscope.turntaking.registry import turn_taking_model
 
 
 def test_the_shipped_models_are_what_the_recipe_fits(data):
@@ -14,8 +14,10 @@ def test_the_shipped_models_are_what_the_recipe_fits(data):
     assert len(talks) == 98
     for name, model in MODELS.items():
         fitted = model.fit(talks)
-        assert fitted.settings == shipped(name).settings
-        assert all(np.allclose(array, shipped(name).arrays[key], rtol=1e-6) for key, array in fitted.arrays.items())
+        assert fitted.settings == turn_taking_model(name).settings
+        assert all(
+            np.allclose(array, turn_taking_model(name).arrays[key], rtol=1e-6) for key, array in fitted.arrays.items()
+        )
 
 
 def test_every_sample_rttm_gives_the_speech_that_its_lines_hold(data):

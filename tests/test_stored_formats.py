@@ -10,7 +10,7 @@ import turnscope as ts
 from turnscope.detection.hmm.features import features
 from turnscope.detection.preparing import prepare
 from turnscope.detection.registry import find_detector
-from turnscope.io.tracks import Tracks
+from turnscope.io.audio.tracks import Tracks
 from turnscope.prediction.intonation import SAMPLES, ending
 from turnscope.prediction.speaker_change import SpeakerChange
 

@@ -14,12 +14,12 @@ import numpy as np
 
 from training.corpora import icsi
 from training.labelled_talk import cases, endless
-from training.turn_taking import ship
+from training.shipping import ship
 from turnscope.engines.network import Network
-from turnscope.explain.acts import TYPES, Acts
-from turnscope.explain.learning import Schedule, learn
-from turnscope.explain.scoring import validate
-from turnscope.explain.surroundings import INPUTS
+from turnscope.labelling.talk.acts import TYPES, DialogActLabeller
+from turnscope.labelling.talk.context import INPUTS
+from turnscope.labelling.talk.learning import Schedule, learn
+from turnscope.labelling.training.scoring import validate
 
 WIDTH, BLOCKS = 48, 5
 SCHEDULE = Schedule(7000, 4e-3, dropout=0.2, decay=0.2, balance=0.3)
@@ -34,18 +34,18 @@ HABITS = {
 }
 
 
-def fitted(*splits: str) -> Acts:
-    model = Acts(task="acts", classes=TYPES)
+def fitted(*splits: str) -> DialogActLabeller:
+    model = DialogActLabeller(task="acts", classes=TYPES)
     network = Network.random(INPUTS, WIDTH, BLOCKS, sum(model.heads), np.random.default_rng(0), True, pools=False)
     names = [name for split in splits for name in icsi().recordings(split)]
-    examples = (model.example(case) for (case,) in endless(names, ["acts"], 0.7, HABITS))
+    examples = (model.training_sequence(case) for (case,) in endless(names, ["acts"], 0.7, HABITS))
     return model.with_network(learn(network, examples, model.heads, SCHEDULE))
 
 
 if __name__ == "__main__":
     first = fitted("training")
-    held_out = [(case, first.evidence(case)) for case in cases("acts", "development")]
-    final = fitted("training", "development").tuned(held_out)
-    validation = validate("acts", TYPES, [(case, final.decide(case, evidence)) for case, evidence in held_out])
+    held_out = [(case, first.decision_function(case)) for case in cases("acts", "development")]
+    final = fitted("training", "development").calibrate(held_out)
+    validation = validate("acts", TYPES, [(case, final.predict(case, evidence)) for case, evidence in held_out])
     print(validation)
-    ship("acts", replace(final, validation=validation).save)
+    ship("acts", replace(final, validation=validation))

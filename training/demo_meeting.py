@@ -12,9 +12,9 @@ from piper import PiperVoice
 
 import turnscope as ts
 from turnscope.acoustics.spectrum import RATE
-from turnscope.analysis import DEMO
+from turnscope.analysis.pipeline import DEMO
 from turnscope.io.formats import rttm
-from turnscope.synthesis.laying import Mouth
+from turnscope.synthesis.laying import DrySource
 from turnscope.synthesis.scene import record
 from turnscope.synthesis.voices import TICK_SAMPLES, Clip
 
@@ -68,7 +68,7 @@ def piper(name: str) -> PiperVoice:
 def main() -> None:
     rng = np.random.default_rng(0)
     voices = {name: piper(model) for name, (model, _) in VOICES.items()}
-    mouths, end = {name: Mouth(120, rng) for name in VOICES}, 0
+    mouths, end = {name: DrySource(120, rng) for name in VOICES}, 0
     for name, offset, text in SCRIPT:
         line = say(voices[name], VOICES[name][1], text)
         first, last = np.flatnonzero(line.active)[[0, -1]]

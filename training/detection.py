@@ -6,13 +6,13 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 from training.detection_scenes import Example, example
-from training.turn_taking import ship
+from training.shipping import ship
 from turnscope.acoustics.decibels import from_db, to_db
 from turnscope.acoustics.spectrum import BANDS, LEVEL, SILENCE, UNIT, VOICING
 from turnscope.detection.calibration import LEVELS, calibrate
 from turnscope.detection.inputs import INPUTS, network_inputs
-from turnscope.detection.learning import Piece, learn
 from turnscope.detection.neural import NeuralDetector
+from turnscope.detection.training.learning import Piece, learn
 from turnscope.engines.network import Network
 
 SCENES, WIDTH, BLOCKS = 2_350, 64, 8
@@ -124,7 +124,7 @@ def main() -> None:
     stream, network = pieces(examples(), rng), Network.random(INPUTS, WIDTH, BLOCKS, 3, rng, two_way=True)
     for steps, rate in STAGES:
         network = learn(network, stream, steps, rate)
-    ship("detector", NeuralDetector(network).save)
+    ship("detector", NeuralDetector(network))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,9 @@ import numpy as np
 import turnscope as ts
 from training import sounds as stock
 from training.corpora import human_talk
-from training.mouths import (
+from training.recorders import recorded
+from training.scenes import stretch
+from training.sources import (
     COUGHS,
     SECONDS,
     SPEECH,
@@ -22,10 +24,8 @@ from training.mouths import (
     put_burst,
     put_feedback,
 )
-from training.recorders import recorded
-from training.scenes import stretch
 from turnscope.acoustics.spectrum import RATE, spectra
-from turnscope.synthesis.laying import Mouth
+from turnscope.synthesis.laying import DrySource
 from turnscope.synthesis.noise import wandering
 from turnscope.synthesis.rooms import MICROPHONES, heard, responses
 
@@ -103,7 +103,7 @@ def example(seed: int) -> Example:
 
 def _medley(rng) -> Example:
     """One track on which the sounds that are hardest to tell apart follow each other, near or far."""
-    mouth, at, files = Mouth(SECONDS, rng), 0.0, pick(rng, stock.voices("training"))
+    mouth, at, files = DrySource(SECONDS, rng), 0.0, pick(rng, stock.voices("training"))
     while (at := at + rng.uniform(0.2, 1.2)) < SECONDS - 1:
         voice = stock.faster(stock.clip(pick(rng, files)), np.exp(rng.uniform(-0.2, 0.3)))
         choice = rng.choice(

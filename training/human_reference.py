@@ -14,12 +14,11 @@ from dataclasses import replace
 import numpy as np
 
 import turnscope as ts
-from training import habits
+from training import segmentation
 from training.corpora import human_talk
-from training.turn_taking import ship
-from turnscope.io import modelfile
+from training.shipping import ship
 from turnscope.measures.rhythm import FEWEST_TRANSFERS, MEASURES, Rhythm
-from turnscope.turntaking.likeness import circumstances
+from turnscope.turntaking.likeness import HumanReference, circumstances
 from turnscope.turntaking.registry import NAMES
 
 STRETCHES = 6000
@@ -40,11 +39,11 @@ def stretches(split: str, rng: np.random.Generator) -> Iterator[tuple[ts.Convers
         if sum(map(bool, talk.speech.values())) < 2:
             continue
         if corpus != "primock57" and rng.random() < 0.35:
-            talk = habits.among_few(talk, rng.choice([2, 2, 3]))
-        if (habit := rng.choice(list(HABITS), p=list(HABITS.values()))) in habits.HABITS:
-            talk = habits.recut(talk, habit, rng)
+            talk = segmentation.among_few(talk, rng.choice([2, 2, 3]))
+        if (habit := rng.choice(list(HABITS), p=list(HABITS.values()))) in segmentation.HABITS:
+            talk = segmentation.recut(talk, habit, rng)
         if habit != "talkspurts" and rng.random() < 0.12 and talk.observed:
-            talk = replace(habits.with_guests(talk, rng), marks_overlap=talk.marks_overlap)
+            talk = replace(segmentation.with_guests(talk, rng), marks_overlap=talk.marks_overlap)
         if (rhythm := Rhythm.of(talk)).transfers >= FEWEST_TRANSFERS:
             yield talk, rhythm
 
@@ -74,4 +73,4 @@ def reference(count: int = STRETCHES) -> dict[str, np.ndarray]:
 
 if __name__ == "__main__":
     table = reference()
-    ship("human", lambda path: modelfile.write(path, "human-reference", {}, table))
+    ship("human", HumanReference(table))

@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 
 import turnscope as ts
-from training import habits
+from training import segmentation
 from training.corpora import icsi
-from turnscope.explain.case import Case
+from turnscope.labelling.example import Example
 
 
 @cache
@@ -19,17 +19,17 @@ def meeting(name: str) -> ts.Conversation:
 
 
 @cache
-def case(task: str, name: str) -> Case:
-    return Case(meeting(name), icsi().labels(task, name))
+def case(task: str, name: str) -> Example:
+    return Example(meeting(name), icsi().labels(task, name))
 
 
-def cases(task: str, *splits: str) -> list[Case]:
+def cases(task: str, *splits: str) -> list[Example]:
     return [case(task, name) for split in splits for name in icsi().recordings(split)]
 
 
 def endless(
     names: Sequence[str], tasks: Sequence[str], laughter: float, shares: dict[str, float]
-) -> Iterator[list[Case]]:
+) -> Iterator[list[Example]]:
     """The meetings over and over, each time cut another way, as a case for each of `tasks`.
 
     `laughter` is the chance that it is kept, and `shares` are those of the habits.
@@ -39,7 +39,7 @@ def endless(
         talk, tempo = _varied(meeting(name), rng, laughter, shares)
         if any(talk.speech.values()):
             labels = (case(task, name).labels for task in tasks)
-            yield [Case(talk, [x._replace(start=x.start * tempo, end=x.end * tempo) for x in own]) for own in labels]
+            yield [Example(talk, [x._replace(start=x.start * tempo, end=x.end * tempo) for x in own]) for own in labels]
 
 
 def _varied(
@@ -56,14 +56,14 @@ def _varied(
             speech, laughs = ({name: layer[name] for name in ranked[:2]} for layer in (talk.speech, talk.laughter))
             talk = replace(talk, speech=speech, laughter=laughs)
     tempo = np.exp(rng.normal(0, 0.05))
-    talk = replace(habits.at_tempo(talk, tempo), marks_overlap=True)
+    talk = replace(segmentation.at_tempo(talk, tempo), marks_overlap=True)
     habit = rng.choice(list(shares), p=list(shares.values()))
     if habit == "talkspurts":
         talk = replace(talk, speech=talk.talkspurts(rng.choice([0.2, 0.3, 0.3, 0.5])))
     elif habit == "heard":
-        talk = habits.as_heard(talk, rng)
+        talk = segmentation.as_heard(talk, rng)
     elif habit != "words" and any(talk.speech.values()):
-        talk = habits.recut(talk, habit, rng)
+        talk = segmentation.recut(talk, habit, rng)
     if habit != "heard" and rng.random() < 0.25:  # most transcripts do not mark laughed speech
         talk = replace(talk, laughter={name: spans - talk.speech[name] for name, spans in talk.laughter.items()})
     return talk if rng.random() < laughter else replace(talk, laughter=None), tempo

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from training.detection import examples, pieces
-from training.turn_taking import ship
+from training.shipping import ship
 from turnscope.core.chronogram import Behaviour
 from turnscope.detection.inputs import INPUTS, network_inputs
-from turnscope.detection.learning import NOT_LAUGHTER, Piece, learn
+from turnscope.detection.training.learning import NOT_LAUGHTER, Piece, learn
 from turnscope.engines.network import Network
-from turnscope.io import modelfile
-from turnscope.live.hearing import DELAYS, calibration_after
-from turnscope.turntaking.numerics import sigmoid
+from turnscope.engines.regression import sigmoid
+from turnscope.live.streaming_detector import DELAYS, StreamingNetwork, calibration_after
 
 WIDTH, BLOCKS = 64, 7
 STAGES = ((7_000, 0.003), (9_000, 0.0018), (2_400, 0.0008))
@@ -47,7 +45,7 @@ def main() -> None:
     stream, network = pieces(examples(), rng, cut), Network.random(INPUTS, WIDTH, BLOCKS, DELAYS, rng)
     for steps, rate in STAGES:
         network = learn(network, stream, steps, rate)
-    ship("live-detector", partial(modelfile.write, kind="live-detector", settings={}, arrays=network.weights))
+    ship("live-detector", StreamingNetwork(network))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import turnscope as ts
 from training.scenes import scenes
-from training.turn_taking import ship
+from training.shipping import ship
 
 
 def fitted(step: float, count: int):
@@ -12,4 +12,4 @@ def fitted(step: float, count: int):
 
 
 if __name__ == "__main__":
-    ship("mixtures", fitted(0.1, 18).save)
+    ship("mixtures", fitted(0.1, 18))

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 import turnscope as ts
-from training import habits
+from training import segmentation
 from training.corpora import human_talk
 from turnscope.engines.network import Network
 from turnscope.turntaking.neural.history import AMI_STYLE, ICSI_STYLE, INPUTS
@@ -32,18 +32,20 @@ def example(corpora: dict[str, list[ts.Conversation]], rng: np.random.Generator)
     ((first, last),) = talk.observed.extent
     length = rng.choice([60, 180, 600, 1200, 1800], p=[0.05, 0.15, 0.3, 0.3, 0.2])
     start = max(first, rng.uniform(first - length / 2, max(first, last - length / 2)))
-    talk = habits.at_tempo(talk.crop(start, start + length), np.exp(rng.normal(0, 0.04)))
+    talk = segmentation.at_tempo(talk.crop(start, start + length), np.exp(rng.normal(0, 0.04)))
     if not any(talk.speech.values()):
         return None
     if rng.random() < 0.5:
         talk = replace(talk, laughter=None)
     if corpus != "primock57" and rng.random() < 0.2:
-        talk = habits.among_few(talk, rng.choice([1, 2, 2, 2, 2, 2, 3, 3]))
+        talk = segmentation.among_few(talk, rng.choice([1, 2, 2, 2, 2, 2, 3, 3]))
     habit = rng.choice(list(HABITS), p=list(HABITS.values()))
-    if habit in habits.HABITS:
-        talk = habits.recut(talk, habit, rng)
+    if habit in segmentation.HABITS:
+        talk = segmentation.recut(talk, habit, rng)
     guests = rng.random() < (0.3 if habit in ("utterances", "cues") else 0.03)
-    frames = Neural(bridge=0 if habit == "words" else 0.2).frames(habits.with_guests(talk, rng) if guests else talk)
+    frames = Neural(bridge=0 if habit == "words" else 0.2).frames(
+        segmentation.with_guests(talk, rng) if guests else talk
+    )
     styled = habit == "talkspurts" and not guests and rng.random() < 0.6
     style = {"ami": AMI_STYLE, "icsi": ICSI_STYLE, "primock57": 0}[corpus] * styled
     return Example.of(frames, style) if frames.names and frames.continues.sum() > 100 else None
@@ -59,6 +61,6 @@ def train(steps: int = STEPS, width: int = WIDTH) -> Neural:
 
 
 if __name__ == "__main__":
-    from training.turn_taking import ship
+    from training.shipping import ship
 
-    ship("neural", train(*map(int, sys.argv[1:])).save)
+    ship("neural", train(*map(int, sys.argv[1:])))

@@ -7,22 +7,20 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import itertools
 import sys
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 import turnscope as ts
-from training import habits
+from training import segmentation
 from training.corpora import human_talk
-from training.turn_taking import ship
+from training.shipping import ship
 from turnscope.engines.network import Network
-from turnscope.engines.optimiser import descend
-from turnscope.io import modelfile
+from turnscope.engines.optimiser import optimise
+from turnscope.engines.regression import sigmoid
 from turnscope.prediction.pauses import WAIT, Pauses
-from turnscope.prediction.timing import frames_of, last_frames, shares
+from turnscope.prediction.timing import NextSpeakerNetwork, frames_of, last_frames, shares
 from turnscope.turntaking.neural.history import INPUTS, all_inputs
 from turnscope.turntaking.neural.learning import drawn
-from turnscope.turntaking.numerics import sigmoid
 
 WIDTH, BLOCKS, STEPS, RATE = 40, 7, 4_000, 3e-3
 SHARES = {"icsi": 0.3, "ami": 0.58, "primock57": 0.12}
@@ -46,11 +44,13 @@ def example(corpora: dict[str, list[ts.Conversation]], rng: np.random.Generator)
     ((first, last),) = talk.observed.extent
     length = rng.choice([120, 600, 1800], p=[0.1, 0.3, 0.6])
     start = max(first, rng.uniform(first - length / 2, max(first, last - length / 2)))
-    talk = habits.at_tempo(talk.crop(start, start + length), np.exp(rng.normal(0, 0.06)))
+    talk = segmentation.at_tempo(talk.crop(start, start + length), np.exp(rng.normal(0, 0.06)))
     if corpus != "primock57" and rng.random() < 0.15 and any(talk.speech.values()):
-        talk = habits.among_few(talk, rng.choice([2, 2, 2, 3]))
-    if (habit := rng.choice(list(HABITS), p=list(HABITS.values()))) in habits.HABITS and any(talk.speech.values()):
-        talk = habits.recut(talk, habit, rng)
+        talk = segmentation.among_few(talk, rng.choice([2, 2, 2, 3]))
+    if (habit := rng.choice(list(HABITS), p=list(HABITS.values()))) in segmentation.HABITS and any(
+        talk.speech.values()
+    ):
+        talk = segmentation.recut(talk, habit, rng)
     frames, pauses = frames_of(talk), Pauses.of(talk)
     if pauses.known.sum() < 3:
         return None
@@ -95,11 +95,11 @@ def train(corpora: dict[str, list[ts.Conversation]], steps: int = STEPS, width: 
         parts = [piece_gradients(network, next(examples), rng) for _ in range(PIECES)]
         return {name: sum(part[name] for part in parts) for name in parts[0]}
 
-    return descend(
+    return optimise(
         Network.random(INPUTS, width, BLOCKS, 1 + len(HORIZONS), rng), gradients, steps, RATE, orthogonal=True
     )
 
 
 if __name__ == "__main__":
     network = train(human_talk("training"), *map(int, sys.argv[1:]))
-    ship("next-speaker", partial(modelfile.write, kind="next-speaker", settings={}, arrays=network.weights))
+    ship("next-speaker", NextSpeakerNetwork(network))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 from turnscope.acoustics.spectrum import RATE
-from turnscope.detection.learning import UNKNOWN
+from turnscope.detection.training.learning import UNKNOWN
 from turnscope.synthesis.codecs import coded
 from turnscope.synthesis.noise import coloured, filtered, unit, wandering
 from turnscope.synthesis.voices import TICK_SAMPLES

@@ -7,54 +7,54 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from turnscope.analysis import Analysis as Analysis
-    from turnscope.analysis import analyze as analyze
-    from turnscope.analysis import demo as demo
+    from turnscope.analysis.comparison import Comparison as Comparison
+    from turnscope.analysis.comparison import compare as compare
+    from turnscope.analysis.pipeline import Analysis as Analysis
+    from turnscope.analysis.pipeline import analyze as analyze
+    from turnscope.analysis.pipeline import demo as demo
+    from turnscope.analysis.plotting import plot as plot
     from turnscope.batching.batch import batch as batch
     from turnscope.batching.corpus import Batch as Batch
-    from turnscope.comparison import Comparison as Comparison
-    from turnscope.comparison import compare as compare
     from turnscope.core.chronogram import Behaviour as Behaviour
     from turnscope.core.chronogram import Chronogram as Chronogram
     from turnscope.core.conversation import Conversation as Conversation
     from turnscope.core.errors import InputError as InputError
     from turnscope.core.labels import Label as Label
     from turnscope.core.spans import Spans as Spans
-    from turnscope.detecting import detect as detect
-    from turnscope.detecting import examine as examine
-    from turnscope.detection.detector import Detection as Detection
+    from turnscope.detection.api import detect as detect
+    from turnscope.detection.api import examine as examine
     from turnscope.detection.hmm.detector import HMMDetector as HMMDetector
     from turnscope.detection.hmm.smoothing import Smoothing as Smoothing
-    from turnscope.detector_training import train_laughter as train_laughter
-    from turnscope.detector_training import train_mixtures as train_mixtures
-    from turnscope.explain.people.interaction import Interaction as Interaction
-    from turnscope.explain.people.interaction import interaction as interaction
-    from turnscope.explain.registry import labeller as labeller
-    from turnscope.explain.results import Classification as Classification
-    from turnscope.explain.thesis.context import landmarks as landmarks
-    from turnscope.explain.thesis.context import snapshots as snapshots
+    from turnscope.detection.pipeline import Detection as Detection
+    from turnscope.detection.training.api import train_laughter as train_laughter
+    from turnscope.detection.training.api import train_mixtures as train_mixtures
     from turnscope.io.corpora.ami import AMI as AMI
     from turnscope.io.corpora.icsi import ICSI as ICSI
     from turnscope.io.corpora.maptask import MapTask as MapTask
     from turnscope.io.objects import from_pandas as from_pandas
     from turnscope.io.objects import from_pyannote as from_pyannote
     from turnscope.io.writers import save as save
-    from turnscope.labelling import classify as classify
-    from turnscope.labelling import train as train
+    from turnscope.labelling.api import classify as classify
+    from turnscope.labelling.api import train as train
+    from turnscope.labelling.people.interaction import Interaction as Interaction
+    from turnscope.labelling.people.interaction import interaction as interaction
+    from turnscope.labelling.registry import labeller as labeller
+    from turnscope.labelling.results import Classification as Classification
+    from turnscope.labelling.thesis.context import landmarks as landmarks
+    from turnscope.labelling.thesis.context import snapshots as snapshots
     from turnscope.live.listener import Listener as Listener
-    from turnscope.loading import load as load
-    from turnscope.loading import load_all as load_all
+    from turnscope.loading.api import load as load
+    from turnscope.loading.api import load_all as load_all
     from turnscope.measures.results import Stats as Stats
     from turnscope.measures.score import Score as Score
     from turnscope.measures.scoring import score as score
     from turnscope.measures.stats import stats as stats
-    from turnscope.plotting import plot as plot
-    from turnscope.predicting import Prediction as Prediction
-    from turnscope.predicting import predict as predict
-    from turnscope.predicting import train_speaker_change as train_speaker_change
-    from turnscope.prosodic import Prosody as Prosody
-    from turnscope.prosodic import prosody as prosody
-    from turnscope.spectrogram import ffv_spectrogram as ffv_spectrogram
+    from turnscope.prediction.api import Prediction as Prediction
+    from turnscope.prediction.api import predict as predict
+    from turnscope.prediction.api import train_speaker_change as train_speaker_change
+    from turnscope.prosodics.features import Prosody as Prosody
+    from turnscope.prosodics.features import prosody as prosody
+    from turnscope.prosodics.spectrogram import ffv_spectrogram as ffv_spectrogram
     from turnscope.synthesis.scene import Room as Room
     from turnscope.synthesis.scene import Scene as Scene
     from turnscope.synthesis.scene import render as render
@@ -75,40 +75,40 @@ if TYPE_CHECKING:
 __version__ = "0.4.0"
 
 _MODULES = {
-    "analysis": ["Analysis", "analyze", "demo"],
-    "comparison": ["Comparison", "compare"],
+    "analysis.pipeline": ["Analysis", "analyze", "demo"],
+    "analysis.comparison": ["Comparison", "compare"],
     "core.chronogram": ["Behaviour", "Chronogram"],
     "core.conversation": ["Conversation"],
     "core.errors": ["InputError"],
     "core.spans": ["Spans"],
-    "detecting": ["detect", "examine"],
-    "detection.detector": ["Detection"],
+    "detection.api": ["detect", "examine"],
+    "detection.pipeline": ["Detection"],
     "detection.hmm.detector": ["HMMDetector"],
     "detection.hmm.smoothing": ["Smoothing"],
-    "detector_training": ["train_laughter", "train_mixtures"],
+    "detection.training.api": ["train_laughter", "train_mixtures"],
     "core.labels": ["Label"],
-    "explain.people.interaction": ["Interaction", "interaction"],
-    "explain.registry": ["labeller"],
-    "explain.results": ["Classification"],
-    "explain.thesis.context": ["landmarks", "snapshots"],
-    "labelling": ["classify", "train"],
+    "labelling.people.interaction": ["Interaction", "interaction"],
+    "labelling.registry": ["labeller"],
+    "labelling.results": ["Classification"],
+    "labelling.thesis.context": ["landmarks", "snapshots"],
+    "labelling.api": ["classify", "train"],
     "batching.batch": ["batch"],
     "batching.corpus": ["Batch"],
-    "plotting": ["plot"],
+    "analysis.plotting": ["plot"],
     "io.corpora.ami": ["AMI"],
     "io.corpora.icsi": ["ICSI"],
     "io.corpora.maptask": ["MapTask"],
     "io.objects": ["from_pandas", "from_pyannote"],
     "io.writers": ["save"],
     "live.listener": ["Listener"],
-    "loading": ["load", "load_all"],
+    "loading.api": ["load", "load_all"],
     "measures.results": ["Stats"],
     "measures.score": ["Score"],
     "measures.scoring": ["score"],
     "measures.stats": ["stats"],
-    "predicting": ["Prediction", "predict", "train_speaker_change"],
-    "prosodic": ["Prosody", "prosody"],
-    "spectrogram": ["ffv_spectrogram"],
+    "prediction.api": ["Prediction", "predict", "train_speaker_change"],
+    "prosodics.features": ["Prosody", "prosody"],
+    "prosodics.spectrogram": ["ffv_spectrogram"],
     "synthesis.scene": ["Room", "Scene", "render"],
     "turntaking.direct": ["Direct"],
     "turntaking.edo": ["DO", "EDO"],

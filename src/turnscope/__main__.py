@@ -4,4 +4,5 @@ import sys
 
 from turnscope.cli.main import program
 
-sys.exit(program())
+if __name__ == "__main__":
+    sys.exit(program())

@@ -1,7 +1,5 @@
 """The Karhunen-Loève whitening transform."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,29 +1,27 @@
 """The batch itself: find the recordings, analyse those that are not done, and gather the results."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
-from turnscope.analysis import check_audio_choice
+from turnscope.analysis.pipeline import check_audio_choice
 from turnscope.batching import workers
 from turnscope.batching.corpus import FILES, Batch, Entry, Skipped
 from turnscope.batching.jobs import Job, Options
 from turnscope.core.errors import InputError, listed, printable
 from turnscope.core.progress import tracked
 from turnscope.core.time import BRIDGE, ticks
-from turnscope.discovery import Search
-from turnscope.explain.explanation import chosen
+from turnscope.io.annotations.timingfile import TierChoice
 from turnscope.io.files import read_bytes
 from turnscope.io.formats import stored
-from turnscope.io.metadata import Metadata
 from turnscope.io.names import as_folder, distinct
 from turnscope.io.output import check_writable, write_files
 from turnscope.io.regions import Regions
-from turnscope.io.timingfile import TierChoice
+from turnscope.io.tables.metadata import Metadata
+from turnscope.labelling.explanation import chosen
+from turnscope.loading.search import Search
 from turnscope.report.index import Summary
 from turnscope.turntaking.registry import DEFAULT, NAMES, turn_taking_model
 

@@ -1,20 +1,18 @@
 """A batch's folder as a whole: its list of recordings, its tables and its index page."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from turnscope.analysis import Analysis
+from turnscope.analysis.pipeline import Analysis
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.results import Result, Table
 from turnscope.io.files import read_text
 from turnscope.io.formats import csv, stored
-from turnscope.io.metadata import Metadata
 from turnscope.io.names import as_folder
+from turnscope.io.tables.metadata import Metadata
 from turnscope.report.index import Summary
 
 if TYPE_CHECKING:

@@ -1,7 +1,5 @@
 """One recording's analysis: what a worker does, and how to tell that it has been done before."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +8,12 @@ import msgspec
 from threadpoolctl import threadpool_limits
 
 from turnscope import __version__
-from turnscope.analysis import FILES, analyze
+from turnscope.analysis.pipeline import FILES, analyze
 from turnscope.core.errors import InputError
-from turnscope.discovery import Found
 from turnscope.io.files import naming
 from turnscope.io.formats.stored import Activity
 from turnscope.io.output import RECEIPTS, write_files
+from turnscope.loading.search import Found
 
 
 @dataclass(frozen=True)

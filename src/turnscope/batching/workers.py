@@ -1,7 +1,5 @@
 """Running jobs here, in local processes, or on a Dask cluster."""
 
-from __future__ import annotations
-
 import os
 import threading
 import time

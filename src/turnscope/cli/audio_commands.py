@@ -20,7 +20,7 @@ def detect(
     **region: Any,
 ) -> None:
     """Find who speaks and laughs when in microphone tracks."""
-    from turnscope.detecting import examine_within, open_tracks
+    from turnscope.detection.api import examine_within, open_tracks
     from turnscope.detection.export import targets
     from turnscope.io.output import check_writable
     from turnscope.io.regions import Regions
@@ -49,11 +49,11 @@ def prosody(
     end: float | None,
 ) -> None:
     """Measure fundamental frequency variation and other prosody in every frame."""
-    from turnscope.detecting import open_tracks
+    from turnscope.detection.api import open_tracks
     from turnscope.detection.preparing import aligned
     from turnscope.io.output import check_writable, write_files
-    from turnscope.prosodic import format_of, prosody_of
-    from turnscope.spectrogram import spectrogram_of
+    from turnscope.prosodics.features import format_of, prosody_of
+    from turnscope.prosodics.spectrogram import spectrogram_of
 
     tracks = open_tracks(inputs, names=names)
     check_writable([output, *([figure] if figure else ())], tracks.paths)
@@ -62,7 +62,7 @@ def prosody(
         raise InputError("--start and --end choose the part that --figure draws")
     tracks = aligned(tracks)
     if figure:
-        from turnscope.report.ffv_figure import image
+        from turnscope.prosodics.figure import image
 
         end = start + 10 if end is None else end
         drawings = {name: spectrogram_of(tracks, track, start, end).plot for track, name in enumerate(tracks.names)}

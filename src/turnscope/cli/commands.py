@@ -14,7 +14,7 @@ from turnscope.core.time import BRIDGE
 
 def demo(output: Path, json: bool) -> None:
     """Analyse the example meeting that ships with turnscope."""
-    from turnscope.analysis import DEMO
+    from turnscope.analysis.pipeline import DEMO
 
     analyze([DEMO / "demo"], output, BRIDGE, "neural", [], "link", None, json)
 
@@ -31,10 +31,10 @@ def analyze(
     **selection: Any,
 ) -> None:
     """Write a report, who spoke when, and tables into a folder."""
-    from turnscope.analysis import FILES, save_all
-    from turnscope.explain.explanation import chosen
-    from turnscope.io.inputs import Inputs
+    from turnscope.analysis.pipeline import FILES, save_all
+    from turnscope.io.discovery.inputs import Inputs
     from turnscope.io.output import check_writable
+    from turnscope.labelling.explanation import chosen
 
     scorer, own, files = ts.turn_taking_model(model), chosen(labellers).values(), Inputs.of(inputs)
     if files.audio:
@@ -55,7 +55,7 @@ def analyze(
 
 def convert(inputs: list[Path], output: Path, **selection: Any) -> None:
     """Write who speaks and laughs when in another format."""
-    from turnscope.io.inputs import Inputs
+    from turnscope.io.discovery.inputs import Inputs
     from turnscope.io.output import check_writable
     from turnscope.io.writers import losses, writer
 
@@ -93,7 +93,7 @@ def perplexity(inputs: list[Path], model: str, json: bool, **selection: Any) -> 
 
 def compare(a: Path, b: Path, bridge: float, model: str, json: bool, **selection: Any) -> None:
     """Set two recordings, or two sets of them, side by side."""
-    from turnscope.recordings import load_each
+    from turnscope.loading.sets import load_each
 
     scorer = ts.turn_taking_model(model)
     sides = load_each([a, b], **selection)
@@ -117,7 +117,7 @@ def score(
     **selection: Any,
 ) -> None:
     """Measure diarisation and detection error against a reference."""
-    from turnscope.recordings import load_pairs
+    from turnscope.loading.sets import load_pairs
 
     pairs, notes = load_pairs(reference, hypothesis, **selection)
     display.print_notes("score", notes)

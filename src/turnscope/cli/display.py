@@ -1,7 +1,5 @@
 """Results on standard output, and notes on standard error."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -9,12 +7,12 @@ from typing import TYPE_CHECKING
 from turnscope.core.errors import counted, printable
 
 if TYPE_CHECKING:
-    from turnscope.comparison import Comparison
+    from turnscope.analysis.comparison import Comparison
     from turnscope.core.results import Result, Table
-    from turnscope.explain.results import Validation
+    from turnscope.labelling.results import Validation
     from turnscope.measures.results import Stats
     from turnscope.measures.score import Score
-    from turnscope.predicting import Prediction
+    from turnscope.prediction.api import Prediction
     from turnscope.turntaking.perplexity import Perplexity
 
 
@@ -44,7 +42,7 @@ def print_table(table: Table) -> None:
     rows.insert(len(rows) - len(table.rows), ["-" * width for width in widths])
     for row in rows:
         fill = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        print("  ".join([row[0] + fill[0], *map(str.__add__, fill[1:], row[1:])]).rstrip())
+        print("  ".join([row[0] + fill[0], *map(str.__add__, fill[1:], row[1:], strict=False)]).rstrip())
 
 
 def _width(text: str) -> int:

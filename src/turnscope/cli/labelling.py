@@ -37,11 +37,11 @@ def train(
     json: bool = False,
     **choices: Any,
 ) -> None:
-    from turnscope.explain.matching import matched
-    from turnscope.explain.registry import blank
-    from turnscope.io.inputs import find_corpus
-    from turnscope.io.labelfile import read_labels
-    from turnscope.recordings import load_recordings
+    from turnscope.io.discovery.inputs import find_corpus
+    from turnscope.io.tables.labelfile import read_labels
+    from turnscope.labelling.registry import blank
+    from turnscope.labelling.training.matching import matched
+    from turnscope.loading.sets import load_recordings
 
     blank(task, **choices)  # a wrong option or a faulty file is refused before the long work
     corpus = find_corpus(inputs[0]) if len(inputs) == 1 and inputs[0].is_dir() else None

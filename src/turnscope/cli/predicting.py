@@ -24,8 +24,8 @@ PCM = {
 
 def predict(inputs: list[Path], model: Path | None, json: bool, **selection: Any) -> None:
     """At each pause: will the speaker change, and to whom."""
-    from turnscope.detecting import examine_within, open_tracks
-    from turnscope.io.inputs import Inputs
+    from turnscope.detection.api import examine_within, open_tracks
+    from turnscope.io.discovery.inputs import Inputs
     from turnscope.io.regions import Regions
 
     own, heard = None, None
@@ -49,7 +49,7 @@ def predict(inputs: list[Path], model: Path | None, json: bool, **selection: Any
 def live(rate: int, channels: int, format: str, names: list[str] | None, **options: Any) -> None:
     """Read raw PCM from standard input, and print events as JSON lines."""
     from turnscope.core.limits import MAX_TRACKS
-    from turnscope.io.tracks import channel_names
+    from turnscope.io.audio.tracks import channel_names
 
     if not 1 <= channels <= MAX_TRACKS or (names and len(names) != channels):
         raise InputError(f"give 1 to {MAX_TRACKS} channels, and as many names if any")

@@ -1,7 +1,5 @@
 """A progress bar on standard error, for work that turns out to be long."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -29,7 +29,7 @@ def train(task: str, inputs: list[Path], output: Path, **options: Any) -> None:
 def _turn_taking(
     inputs: list[Path], output: Path, selection: dict[str, Any], model: str = "neural", **settings: Any
 ) -> None:
-    from turnscope.recordings import load_recordings
+    from turnscope.loading.sets import load_recordings
     from turnscope.turntaking.registry import unfitted_model
 
     blank = unfitted_model(model, settings)
@@ -39,7 +39,7 @@ def _turn_taking(
 
 
 def _laughter(inputs: list[Path], output: Path, selection: dict[str, Any], labels: Path | None = None) -> None:
-    from turnscope.recordings import load_labelled
+    from turnscope.loading.sets import load_labelled
 
     examples = load_labelled(inputs, labels, **selection)
     ts.train_laughter(examples, selection["detector"]).save(output)
@@ -49,9 +49,9 @@ def _laughter(inputs: list[Path], output: Path, selection: dict[str, Any], label
 def _speaker_change(
     inputs: list[Path], output: Path, selection: dict[str, Any], json: bool = False, **choices: Any
 ) -> None:
-    from turnscope.detecting import examine_within, open_tracks
+    from turnscope.detection.api import examine_within, open_tracks
     from turnscope.io.regions import Regions
-    from turnscope.recordings import audio_under
+    from turnscope.loading.sets import audio_under
 
     if "cues" in choices:
         choices["cues"] = ",".join(choices["cues"])
@@ -77,7 +77,7 @@ def _speaker_change(
     display.print_table(result.table())
 
 
-def _report(what: str, talks: "list[ts.Conversation]", output: Path) -> None:
+def _report(what: str, talks: list[ts.Conversation], output: Path) -> None:
     for talk in talks:
         display.print_notes(talk.name, talk.notes)
     heard = f"{counted(len(talks), 'recording')}, {clock(sum(talk.duration for talk in talks))} in all"

@@ -1,7 +1,5 @@
 """The chronogram: participants down, frames across, each cell speech, laughter or neither."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum

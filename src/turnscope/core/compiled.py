@@ -9,7 +9,7 @@ Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
 
 
-def compiled(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+def compiled[**Arguments, Value](function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
     """Compile on first use, and keep the machine code on disk where any folder can be written."""
     try:
         return cast(Callable[Arguments, Value], njit(cache=True, nogil=True)(function))

@@ -1,7 +1,5 @@
 """A conversation: who speaks and laughs when, and which time was observed at all."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -14,7 +14,7 @@ class InputError(ValueError):
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return InputError, (self.cause, self.path, self.line)
 
-    def at(self, line: int) -> "InputError":
+    def at(self, line: int) -> InputError:
         """The same refusal, of this line."""
         return InputError(self.cause, self.path, line)
 

@@ -10,7 +10,7 @@ watcher: ContextVar[Callable[[str, float], None]] = ContextVar("watcher", defaul
 """Called with the task's name and the share of it that is done, which is 1 only at its end."""
 
 
-def tracked(task: str, items: Iterable[Item], count: float) -> Iterator[Item]:
+def tracked[Item](task: str, items: Iterable[Item], count: float) -> Iterator[Item]:
     """`items`, of which there are about `count`."""
     report = watcher.get()
     try:

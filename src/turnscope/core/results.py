@@ -1,7 +1,5 @@
 """What all result objects share: plain data out, and tidy tables."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any

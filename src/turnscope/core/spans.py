@@ -1,7 +1,5 @@
 """Sets of time spans, and their algebra."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np

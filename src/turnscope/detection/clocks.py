@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from turnscope.acoustics.spectrum import Spectra
 from turnscope.detection.lags import Lags, envelope_lags, waveform_lags
-from turnscope.io.source import Clock
-from turnscope.io.tracks import Tracks
+from turnscope.io.audio.source import Clock
+from turnscope.io.audio.tracks import Tracks
 
 FARTHEST = 150.0
 """Seconds by which recorders may have started apart."""

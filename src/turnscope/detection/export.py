@@ -12,12 +12,12 @@ from turnscope.core.errors import InputError
 from turnscope.core.progress import tracked
 from turnscope.core.spans import Spans
 from turnscope.core.time import TICKS_PER_SECOND
-from turnscope.detection.method import Activity
-from turnscope.io.audiofile import READ_FRAMES, Samples
+from turnscope.detection.base import Activity
+from turnscope.io.audio.audiofile import READ_FRAMES, Samples
+from turnscope.io.audio.source import Source
+from turnscope.io.audio.tracks import Tracks
 from turnscope.io.names import as_folder, distinct
 from turnscope.io.output import write_files
-from turnscope.io.source import Source
-from turnscope.io.tracks import Tracks
 
 _FADE = 0.04
 _MARGIN = 0.02, 0.04  # seconds kept whole before and after, even while someone else talks

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from turnscope.acoustics.decibels import centred_mean, to_db
 from turnscope.acoustics.spectrum import BANDS, LEVEL, STEP, UNIT, Signal, Spectra
 from turnscope.core.progress import tracked
-from turnscope.io.tracks import Tracks
+from turnscope.io.audio.tracks import Tracks
 
 _PROBE = 640  # frames; 100 ppm of drift smears it by about a millisecond
 _MOST_PROBES = 40

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from turnscope.acoustics.spectrum import COLUMNS, HOP, RATE, STEP, WINDOW, Signal, Spectra, spectra
 from turnscope.core.progress import tracked
-from turnscope.io.tracks import Tracks
+from turnscope.io.audio.tracks import Tracks
 
 _BLOCK_FRAMES = 400
 _CROSS_WINDOWS = 1_500

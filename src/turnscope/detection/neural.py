@@ -1,11 +1,5 @@
 """The default detector: one small network, shared by all tracks, that judges what the bleed does not explain."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
-
 import numpy as np
 
 from turnscope.acoustics.decibels import centred_mean
@@ -14,14 +8,12 @@ from turnscope.core.errors import InputError
 from turnscope.core.progress import tracked
 from turnscope.core.spans import Spans
 from turnscope.core.time import BRIDGE
+from turnscope.detection.base import Activity, Detector, Recording
 from turnscope.detection.calibration import Calibration
 from turnscope.detection.inputs import INPUTS, TAIL_FRAMES, network_inputs
-from turnscope.detection.learning import probabilities
-from turnscope.detection.method import Activity, Detector, Recording
+from turnscope.detection.training.learning import probabilities
 from turnscope.engines.network import Network
-from turnscope.io import modelfile
-
-KIND = "detection-neural"
+from turnscope.models.network import NetworkModel
 
 _BLOCK_FRAMES = 1_600
 _TICK = STEP / 2
@@ -31,17 +23,14 @@ _VOCAL_ALONE = 0.2, 0.5  # without other tracks, a doubtful voice cannot be give
 _SHORTEST_LAUGH, _LAUGH_BRIDGE = 0.25, 0.3
 
 
-@dataclass(frozen=True, eq=False)
-class NeuralDetector(Detector):
-    network: Network
+class NeuralDetector(Detector, NetworkModel):
+    kind = "detection-neural"
 
-    def __post_init__(self) -> None:
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
         weights = self.network.weights
         if not self.network.two_way or (len(weights["in"]), len(weights["out_bias"])) != (INPUTS, 3):
             raise InputError("the network's weights are not those of a detector")
-
-    def save(self, path: str | PathLike[str]) -> None:
-        modelfile.write(Path(path), KIND, {}, self.network.weights)
 
     def find(self, recording: Recording) -> list[Activity]:
         alone = len(recording.kept) == 1

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from turnscope.acoustics.spectrum import Spectra
 from turnscope.core.errors import listed, quoted
+from turnscope.detection.base import Recording
 from turnscope.detection.calibration import calibrate
 from turnscope.detection.clocks import FARTHEST, find_clocks
 from turnscope.detection.copies import derived
 from turnscope.detection.measuring import measure
-from turnscope.detection.method import Recording
-from turnscope.io.source import Clock
-from turnscope.io.tracks import Tracks
+from turnscope.io.audio.source import Clock
+from turnscope.io.audio.tracks import Tracks
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,14 @@
 """Finding a detector by name or by file."""
 
-from functools import cache
+from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from turnscope.core.errors import InputError, quoted
-from turnscope.detection import neural
+from turnscope.detection.base import Detector
 from turnscope.detection.hmm.labels import RULES
-from turnscope.detection.method import Detector
-from turnscope.engines.network import Network
-from turnscope.io import modelfile
-from turnscope.io.files import naming
+from turnscope.models.base import Model
+from turnscope.models.registry import DETECTORS, find_model
 
 DetectorLike = str | PathLike[str] | Detector
 
@@ -35,29 +32,12 @@ def find_detector(method: DetectorLike = "neural", labels: str = "xmin") -> Dete
         raise InputError(f"labels must be {' or '.join(RULES)}, not {quoted(labels)}")
     if isinstance(method, Detector):
         return method
-    if isinstance(method, str) and method.lower() in NAMES:
-        return _shipped(method.lower(), labels)
-    if not Path(method).exists():
-        raise InputError(f"the detector {quoted(str(method), 200)} is neither a file nor one of {', '.join(NAMES)}")
-    return _read(Path(method))
+    presets = {name: partial(_thesis_detector, labels=labels, **settings) for name, settings in _HMMS.items()}
+    found = find_model(method, DETECTORS, Model, presets)
+    return found if isinstance(found, Detector) else _thesis_detector(mixtures=found)
 
 
-@cache
-def _shipped(name: str, labels: str) -> Detector:
-    if name == "neural":
-        return _read(modelfile.SHIPPED / "detector.npz")
+def _thesis_detector(**settings: Any) -> Any:
     from turnscope.detection.hmm.detector import HMMDetector
 
-    return HMMDetector(labels=labels, **_HMMS[name])
-
-
-def _read(path: Path) -> Detector:
-    header, arrays = modelfile.read(path)
-    with naming(path):
-        if header.kind == neural.KIND:
-            return neural.NeuralDetector(Network(arrays))
-        from turnscope.detection.hmm import detector, mixtures
-
-        if header.kind != mixtures.KIND:
-            raise InputError(f"holds a model of kind {quoted(header.kind)}, which is no detector")
-        return detector.HMMDetector(mixtures=mixtures.Mixtures.restore(header, arrays))
+    return HMMDetector(**settings)

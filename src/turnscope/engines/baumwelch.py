@@ -1,7 +1,5 @@
 """Small Gaussian hidden Markov models over sequences of one length, many at a time."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The Viterbi decoder that every task shares. Topology and emission scores are data."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property

@@ -4,8 +4,6 @@ Every participant has the same weights, and sees the others only through their m
 their order is built in. It is small enough that NumPy both runs and trains it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -36,7 +34,7 @@ class Network:
         try:
             (inputs, width), (_, outputs) = self.weights["in"].shape, self.weights["out"].shape
             expected = _shapes(inputs, width, self.blocks, outputs, self.two_way, self.pools)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             expected = {"": ()}
         fits = expected == {name: array.shape for name, array in self.weights.items()} and self.blocks <= _MOST_BLOCKS
         if not fits or not all(array.dtype.kind == "f" and (abs(array) < 100).all() for array in self.weights.values()):

@@ -8,7 +8,7 @@ from turnscope.core.progress import tracked
 from turnscope.engines.network import Floats, Network, Weights
 
 
-def descend(
+def optimise(
     network: Network,
     gradients: Callable[[Network], Weights],
     steps: int,

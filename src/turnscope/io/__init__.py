@@ -1,1 +1,1 @@
-"""Reading and writing: one module for each format."""
+"""Reading and writing files."""

@@ -58,7 +58,7 @@ def _unzipped(path: Path) -> bytes:
     with naming(path):
         try:
             data = gzip.GzipFile(fileobj=BytesIO(read_bytes(path))).read(MAX_FILE_BYTES + 1)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
+        except EOFError, zlib.error, gzip.BadGzipFile:
             raise InputError("is truncated, damaged or not a gzip file") from None
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"unpacked, the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")

@@ -7,12 +7,12 @@ from typing import Any
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed
 from turnscope.core.spans import Spans
-from turnscope.io.grouping import group
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import assemble
+from turnscope.io.discovery.grouping import group
 from turnscope.io.names import natural_order
 from turnscope.io.tables.header import columns
 from turnscope.io.tables.rows import read_rows
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import assemble
 
 
 def from_pandas(frame: Any, name: str = "conversation") -> Conversation:

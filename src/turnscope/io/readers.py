@@ -5,10 +5,10 @@ from pathlib import Path
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
+from turnscope.io.annotations.timingfile import TierChoice, TimingFile, plain_path
+from turnscope.io.annotations.timings import Timings
 from turnscope.io.files import naming, read_text
 from turnscope.io.formats import rttm
-from turnscope.io.timingfile import TierChoice, TimingFile, plain_path
-from turnscope.io.timings import Timings
 
 # Readers are imported on first use, so that nobody waits for the libraries of formats that they do not have.
 READERS = {
@@ -53,7 +53,7 @@ def _by_content(text: str, suffix: str) -> str:
     head = text[: 2**16].lstrip()
     lines = head.split("\n", 200)[:200]
     if suffix in _JSON or head.startswith(("{", "[{", "[\n", "[ ")):
-        return "stored" if head[:1] == "{" and '"format_version"' in text else "json"
+        return "stored" if head[:1] == "{" and '"format_version"' in text else "json.reader"
     if rttm.is_rttm(lines):
         return "rttm"
     for mark, name in (("ooTextFile", "textgrid"), ("<ANNOTATION_DOCUMENT", "eaf"), ("\n@Participants:", "chat")):

@@ -1,7 +1,5 @@
 """Narrowing a recording to the regions of a UEM file or a folder of those, a start and an end."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path

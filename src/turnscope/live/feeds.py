@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from turnscope.acoustics.spectrum import RATE, STEP, Signal
 from turnscope.core.time import TICKS_PER_SECOND, ticks
 from turnscope.live.events import Event
-from turnscope.live.hearing import CHUNK, DELAYS, Hearing
+from turnscope.live.streaming_detector import CHUNK, DELAYS, StreamingDetector
 from turnscope.live.turns import Turns
 from turnscope.prediction.pauses import WAIT
 
@@ -52,7 +52,7 @@ class AudioFeed:
     """A stop is reported once the network has heard 0.2 s past it. A start is reported sooner if it is plain."""
 
     def __init__(self, turns: Turns, tracks: int, rate: float) -> None:
-        self._turns, self._hearing = turns, Hearing(tracks)
+        self._turns, self._hearing = turns, StreamingDetector(tracks)
         self._resampler = None if rate == RATE else soxr.ResampleStream(rate, RATE, tracks, quality="HQ")
         self._step = ceil(rate * STEP)  # the resampler too gets the same pieces however the audio arrives
         self._raw = self._waiting = np.zeros((tracks, 0), np.float32)

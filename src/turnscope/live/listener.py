@@ -1,7 +1,5 @@
 """Push a stream in, and get events out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 from os import PathLike
@@ -14,7 +12,7 @@ from turnscope.core.conversation import check_name
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_TRACKS
 from turnscope.engines.network import Floats
-from turnscope.io.source import HIGHEST_RATE, LOWEST_RATE, check_samples
+from turnscope.io.audio.source import HIGHEST_RATE, LOWEST_RATE, check_samples
 from turnscope.live.events import Event
 from turnscope.live.feeds import ActivityFeed, AudioFeed
 from turnscope.live.turns import Turns

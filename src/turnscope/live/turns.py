@@ -1,7 +1,5 @@
 """From starts and stops, as they become known, to predictions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Ratios and medians over recordings or stretches of them, under many resamplings at once."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

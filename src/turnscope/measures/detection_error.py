@@ -1,7 +1,5 @@
 """How far detected speech is from a reference."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from turnscope.core.conversation import Conversation

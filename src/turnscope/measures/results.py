@@ -1,7 +1,5 @@
 """What `stats` returns. docs/measures.md defines every field. Times are seconds; None is "not available"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 

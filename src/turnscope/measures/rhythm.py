@@ -1,7 +1,5 @@
 """The measures of a conversation's timing by which it is compared with human ones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 

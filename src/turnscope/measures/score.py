@@ -1,7 +1,5 @@
 """The result of scoring: seconds of each kind of error, and the rates that follow from them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Diarisation error, as NIST's md-eval defines it, and the detection measures of Laskowski (2011), section 11.4."""
 
-from __future__ import annotations
-
 import itertools
 
 import numpy as np

@@ -49,7 +49,7 @@ def stats(talk: Conversation, *, bridge: float = BRIDGE) -> Stats:
         offset_histogram=_histogram(turns.offsets),
         participants=participants,
         follows=[Follows(*pair, count) for pair, count in sorted(follows.items())],
-        turns=list(map(Turn, holders, starts, ends)),
+        turns=list(map(Turn, holders, starts, ends, strict=False)),
         transitions=transitions,
         notes=[*talk.notes, *_caveats(talk, line, turns)],
         **(laughter_fields(talk.talkspurts(bridge), talk.laughter, talk.observed) if talk.laughter else {}),

@@ -1,7 +1,5 @@
 """Everyone's talkspurts in one sorted list, with who speaks alone when."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from turnscope.engines.network import Floats
+from turnscope.engines.regression import sigmoid
 from turnscope.prediction.timing import with_shift
-from turnscope.turntaking.numerics import sigmoid
 
 _VARIANCES = 0.15, 0.015, 0.03
 """Before anything is heard: of a bias, of the log odds' weight, and of each speaker's own bias."""

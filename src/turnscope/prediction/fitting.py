@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from turnscope.core.errors import InputError
 from turnscope.core.progress import tracked
 from turnscope.engines.baumwelch import Floats
+from turnscope.engines.regression import logistic_regression
 from turnscope.prediction.intonation import COMBINATIONS, Intonation
 from turnscope.prediction.speaker_change import Accuracy, SpeakerChange, Validation, terms
-from turnscope.turntaking.numerics import logistic_regression
 
 Flags = NDArray[np.bool_]
 

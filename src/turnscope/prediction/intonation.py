@@ -1,7 +1,5 @@
 """Speaker change from the last half second of pitch movement (Laskowski, Edlund and Heldner 2008)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,7 +12,7 @@ from turnscope.acoustics.whitening import Whitening
 from turnscope.core.spans import Ticks
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.engines.baumwelch import Floats, GaussianHMMs
-from turnscope.io.tracks import Tracks
+from turnscope.io.audio.tracks import Tracks
 
 FRAMES = 59
 SAMPLES = FRAMES * ffv.HOP + ffv.OVERHANG

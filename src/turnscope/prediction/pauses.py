@@ -1,7 +1,5 @@
 """The moments at which a speaker change is predicted, and what then happened."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,10 +1,8 @@
 """A user's own speaker-change model: intonation and timing, weighed against each other on their recordings."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
 from os import PathLike
-from pathlib import Path
+from typing import Self
 
 import msgspec
 import numpy as np
@@ -14,12 +12,12 @@ from turnscope.acoustics.whitening import Whitening
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.results import Result, Table
 from turnscope.engines.baumwelch import Floats, GaussianHMMs
-from turnscope.io import modelfile
-from turnscope.io.files import naming
+from turnscope.engines.regression import sigmoid
+from turnscope.models import modelfile
+from turnscope.models.base import Model
+from turnscope.models.registry import SPEAKER_CHANGE, find_model
 from turnscope.prediction.intonation import COMBINATIONS, MODELS, STATES, Intonation
-from turnscope.turntaking.numerics import sigmoid
 
-KIND = "speaker-change"
 CUES = ("both", "prosody", "timing")
 
 _HMM_SHAPES = [(MODELS, STATES), (MODELS, STATES, STATES), *[(MODELS, STATES, len(FILTERS))] * 2]
@@ -70,7 +68,8 @@ class _Settings(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SpeakerChange:
+class SpeakerChange(Model):
+    kind = "speaker-change"
     intonation: Intonation
     weights: Floats
     """Of one, the intonation's evidence and timing's log odds."""
@@ -86,36 +85,34 @@ class SpeakerChange:
         evidence = 0 * by_timing if endings is None else self.intonation.evidence(endings)[self.combine]
         return sigmoid(terms(evidence, by_timing, self.cues) @ self.weights)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def stored(self) -> tuple[modelfile.Settings, modelfile.Arrays]:
         parts = (self.intonation.whitening, self.intonation.hold, self.intonation.shift)
         arrays = [self.weights, *(getattr(part, field.name) for part in parts for field in fields(part))]
         settings = msgspec.to_builtins(_Settings(self.cues, self.combine, self.validation))
-        modelfile.write(Path(path), KIND, settings, dict(zip(_SHAPES, arrays, strict=True)))
+        return settings, dict(zip(_SHAPES, arrays, strict=True))
 
     @classmethod
     def of(cls, model: str | PathLike[str] | SpeakerChange) -> SpeakerChange:
         """The model itself, or the one in that file."""
-        if isinstance(model, SpeakerChange):
-            return model
-        header, found = modelfile.read(Path(model))
-        with naming(Path(model)):
-            if header.kind != KIND:
-                raise InputError(f"holds a model of kind {quoted(header.kind)}; make one with 'train {KIND}'")
-            try:
-                settings = msgspec.convert(header.settings, _Settings)
-            except msgspec.ValidationError as error:
-                raise InputError(f"the model's settings are damaged ({error})") from None
-            check_choices(settings.cues, settings.combine)
-            if {name: array.shape for name, array in found.items()} != _SHAPES or not all(
-                array.dtype.kind == "f"
-                and np.isfinite(array).all()
-                and ("mean" in name or "_" not in name or array.min() > 0)
-                for name, array in found.items()
-            ):
-                raise InputError("the model's parameters are missing or damaged")
-        weights, *rest = (found[name] for name in _SHAPES)
+        return find_model(model, SPEAKER_CHANGE, cls)
+
+    @classmethod
+    def restore(cls, settings: modelfile.Settings, arrays: modelfile.Arrays) -> Self:
+        try:
+            checked = msgspec.convert(settings, _Settings)
+        except msgspec.ValidationError as error:
+            raise InputError(f"the model's settings are damaged ({error})") from None
+        check_choices(checked.cues, checked.combine)
+        if {name: array.shape for name, array in arrays.items()} != _SHAPES or not all(
+            array.dtype.kind == "f"
+            and np.isfinite(array).all()
+            and ("mean" in name or "_" not in name or array.min() > 0)
+            for name, array in arrays.items()
+        ):
+            raise InputError("the model's parameters are missing or damaged")
+        weights, *rest = (arrays[name] for name in _SHAPES)
         intonation = Intonation(Whitening(*rest[:2]), GaussianHMMs(*rest[2:6]), GaussianHMMs(*rest[6:]))
-        return cls(intonation, weights, settings.cues, settings.combine, settings.validation)
+        return cls(intonation, weights, checked.cues, checked.combine, checked.validation)
 
 
 def check_choices(cues: str, combine: str) -> None:

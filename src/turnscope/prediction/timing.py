@@ -1,7 +1,5 @@
 """Who speaks next, from timing alone: the causal network with an output for each participant's chance."""
 
-from functools import cache
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,15 +8,21 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Ticks
 from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, ticks
 from turnscope.engines.network import Floats, Network
-from turnscope.io import modelfile
+from turnscope.models.network import NetworkModel
+from turnscope.models.registry import shipped_model
 from turnscope.turntaking.neural.stream import Stream
 
 STEP = 0.1
 
 
-@cache
+class NextSpeakerNetwork(NetworkModel):
+    """The causal network whose output is each participant's logit of speaking next."""
+
+    kind = "next-speaker"
+
+
 def shipped_network() -> Network:
-    return Network(modelfile.read(modelfile.SHIPPED / "next-speaker.npz")[1])
+    return shipped_model("next-speaker", NextSpeakerNetwork).network
 
 
 class Follower:

@@ -1,7 +1,5 @@
 """The report's figures on Matplotlib axes, for a paper. Names are never read as mathematics."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from typing import Any
 

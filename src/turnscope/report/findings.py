@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from turnscope.core.conversation import Conversation
-from turnscope.explain.explanation import Explanation
+from turnscope.labelling.explanation import Explanation
 from turnscope.measures.results import Stats
 from turnscope.turntaking.perplexity import Perplexity
 

@@ -1,7 +1,7 @@
 """What a batch keeps of each analysis for its tables and its index page."""
 
 from turnscope.core.results import Result, Table
-from turnscope.explain.results import Leader
+from turnscope.labelling.results import Leader
 from turnscope.measures.results import Stats
 
 

@@ -1,14 +1,12 @@
 """The moments worth hearing again."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from turnscope.core.spans import Spans
-from turnscope.explain.results import HotSpot
+from turnscope.labelling.results import HotSpot
 from turnscope.report.findings import Findings
 from turnscope.report.wording import credence, firmness
 

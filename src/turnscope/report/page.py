@@ -1,7 +1,5 @@
 """The report and a batch's index: each one HTML file that needs no network."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from urllib.parse import quote

@@ -1,7 +1,5 @@
 """The audio that a report can play."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -48,7 +46,7 @@ def _embedded(talk: Conversation) -> Sound:
     import soundfile
 
     from turnscope.core.progress import tracked
-    from turnscope.io.tracks import Tracks
+    from turnscope.io.audio.tracks import Tracks
 
     ((first, last),) = talk.observed.extent or [(0, 0)]
     if last - first > MAX_EMBEDDED_HOURS * 3600:

@@ -1,7 +1,5 @@
 """What happened, in a few plain sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from turnscope.core.errors import counted

@@ -1,7 +1,5 @@
 """Figures as people read them. The page and the terminal show the same tables."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from turnscope.core.results import Table

@@ -1,7 +1,5 @@
 """What the page's script draws the chronogram from. Spans are lists of start, end, start... in milliseconds."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any

@@ -1,6 +1,6 @@
 """Saying a guess no more firmly than it deserves."""
 
-from turnscope.explain.results import Validation
+from turnscope.labelling.results import Validation
 
 BANDS = ((0.85, "very likely"), (0.6, "probably"), (0.3, "possibly"))
 SURE_OF_LEADER = 0.7

@@ -13,7 +13,7 @@ _FADE = np.linspace(0, 1, TICK_SAMPLES // 2, dtype=np.float32)
 _SHORTEST = 12  # ticks
 
 
-class Mouth:
+class DrySource:
     """The dry sound that one participant makes, and for each 10 ms its behaviour."""
 
     def __init__(self, seconds: float, rng: np.random.Generator) -> None:

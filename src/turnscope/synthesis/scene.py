@@ -1,7 +1,5 @@
 """A conversation's timings, voiced and recorded."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,13 +14,13 @@ from turnscope.core.chronogram import Behaviour
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, counted, quoted
 from turnscope.core.limits import MAX_RENDERED_HOURS, MAX_TRACKS
-from turnscope.io.inputs import REFERENCE
+from turnscope.io.discovery.inputs import REFERENCE
 from turnscope.io.names import as_folder, distinct
 from turnscope.io.output import write_files
 from turnscope.io.writers import text_of
 from turnscope.synthesis import sounds
 from turnscope.synthesis.codecs import CODECS, coded
-from turnscope.synthesis.laying import Mouth, add_somewhere
+from turnscope.synthesis.laying import DrySource, add_somewhere
 from turnscope.synthesis.noise import coloured, wandering
 from turnscope.synthesis.rooms import MICROPHONES, heard, responses
 from turnscope.synthesis.voices import Clip, find_voices, read_clip
@@ -107,7 +105,7 @@ def render(
     speakers = _cast(rng, voices, people, "voice")
     laughers = None if laughs is None else _cast(rng, laughs, people, "laughing voice")
 
-    mouths = [Mouth(end - origin, rng) for _ in range(people)]
+    mouths = [DrySource(end - origin, rng) for _ in range(people)]
     for row, (mouth, (name, speech)) in enumerate(zip(mouths, talk.talkspurts().items(), strict=True)):
         if laughers and talk.laughter:
             for start, stop in talk.laughter[name]:
@@ -128,7 +126,7 @@ def render(
     return Scene(record(rng, mouths, room), reference)
 
 
-def record(rng: np.random.Generator, mouths: Sequence[Mouth], room: Room) -> Signal:
+def record(rng: np.random.Generator, mouths: Sequence[DrySource], room: Room) -> Signal:
     """[participants, samples] of what each one's microphone gives."""
     kind, length = MICROPHONES[room.microphones], len(mouths[0].samples)
     drawn = rng.uniform(*np.array([(0.2, 0.6), kind.bleed, (25, 50)]).T)

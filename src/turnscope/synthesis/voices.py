@@ -1,7 +1,5 @@
 """Recordings of single voices, and where in them there is sound."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -17,9 +15,9 @@ from turnscope.acoustics.decibels import to_db
 from turnscope.acoustics.spectrum import RATE, Signal
 from turnscope.core.errors import InputError
 from turnscope.core.spans import Spans
-from turnscope.io.containers import AUDIO
+from turnscope.io.audio.containers import AUDIO
+from turnscope.io.audio.tracks import Tracks
 from turnscope.io.files import naming
-from turnscope.io.tracks import Tracks
 
 TICK = 0.01
 TICK_SAMPLES = RATE // 100

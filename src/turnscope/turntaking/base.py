@@ -1,13 +1,9 @@
 """What every turn-taking model offers: fit, score each frame, sample and save."""
 
-from __future__ import annotations
-
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import MISSING, dataclass, fields
-from os import PathLike
-from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self, get_type_hints
+from typing import Any, NamedTuple, Self, get_type_hints
 
 import msgspec
 import numpy as np
@@ -19,7 +15,8 @@ from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_PARTICIPANTS
 from turnscope.core.spans import Spans
 from turnscope.core.time import BRIDGE, ticks
-from turnscope.io import modelfile
+from turnscope.models import modelfile
+from turnscope.models.base import Model
 
 Activity = NDArray[np.bool_]
 """[participants, frames], true where someone speaks, or laughs."""
@@ -70,13 +67,12 @@ class Scores(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class TurnTakingModel(ABC):
+class TurnTakingModel(Model):
     """Gives the probability of who speaks in each frame. A model applies its own frame step and bridging.
 
     Its fields are its settings, which have plain defaults, and its arrays of parameters. A model file holds both.
     """
 
-    kind: ClassVar[str]
     step: float = 0.1
     bridge: float = BRIDGE
 
@@ -128,8 +124,8 @@ class TurnTakingModel(ABC):
             marks_overlap=True,
         )
 
-    def save(self, path: str | PathLike[str]) -> None:
-        modelfile.write(Path(path), self.kind, self.settings, self.arrays)
+    def stored(self) -> tuple[modelfile.Settings, modelfile.Arrays]:
+        return self.settings, self.arrays
 
     @classmethod
     def setting_names(cls) -> list[str]:

@@ -1,7 +1,5 @@
 """First-order models that are the same for everyone, and whose parameters are transition counts."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The direct compositional models (Laskowski 2011, section 6.3)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache

@@ -1,7 +1,5 @@
 """The generalised EDO model: minimum durations, and laughter as a third behaviour (Laskowski 2011, section 6.5)."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """What the models of one particular group of people share: a row for each person, found by name."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The Ising model: logistic regression on the last frame, and its pseudo-temperature (Laskowski 2011, chapter 7)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, Self
@@ -12,9 +10,9 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.results import Result, Table
 from turnscope.core.time import ticks
+from turnscope.engines.regression import log_bernoulli, logistic_regression, sigmoid
 from turnscope.turntaking.base import Activity, Counts, Floats, Frames, TurnTakingModel, check_choice, unfitted
 from turnscope.turntaking.group import GroupModel, distinct_rows, everyone, transitions
-from turnscope.turntaking.numerics import log_bernoulli, logistic_regression, sigmoid
 
 if TYPE_CHECKING:
     import pandas as pd

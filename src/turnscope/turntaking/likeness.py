@@ -4,15 +4,15 @@ The reference is a table of stretches of real conversation. Human-likeness is le
 no example of unnatural talk.
 """
 
-from __future__ import annotations
-
-from functools import cache
+from typing import Self
 
 import numpy as np
 
 from turnscope.core.results import Result
-from turnscope.io import modelfile
 from turnscope.measures.rhythm import MEASURES, Rhythm, Values
+from turnscope.models import modelfile
+from turnscope.models.base import Model
+from turnscope.models.registry import shipped_model
 
 _NEIGHBOURS = 200
 _HALVING = 3.5  # standard deviations on one measure that halve the score
@@ -51,9 +51,24 @@ def circumstances(rhythm: Rhythm) -> list[float]:
     ]
 
 
-@cache
+class HumanReference(Model):
+    """The measures of excerpts of human conversations, as columns by name."""
+
+    kind = "human-reference"
+
+    def __init__(self, table: modelfile.Arrays) -> None:
+        self.table = table
+
+    def stored(self) -> tuple[modelfile.Settings, modelfile.Arrays]:
+        return {}, self.table
+
+    @classmethod
+    def restore(cls, settings: modelfile.Settings, arrays: modelfile.Arrays) -> Self:
+        return cls(arrays)
+
+
 def _reference() -> modelfile.Arrays:
-    return modelfile.read(modelfile.SHIPPED / "human.npz")[1]
+    return shipped_model("human", HumanReference).table
 
 
 class Peers:

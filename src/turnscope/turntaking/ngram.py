@@ -1,7 +1,5 @@
 """N-gram models of one participant against "anyone else" (Laskowski's stochastic turn-taking models)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -4,8 +4,6 @@ Perplexity is per participant and per frame: 1 is wholly predictable, 2 is a coi
 The first frame of each observed region is not scored, because nothing is known of what came before it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -21,7 +19,7 @@ from turnscope.measures.rhythm import Rhythm
 from turnscope.turntaking.base import Frames, TurnTakingModel
 from turnscope.turntaking.curve import Curve, Moment, curve, moments
 from turnscope.turntaking.likeness import Finding, Peers, Placement
-from turnscope.turntaking.registry import DEFAULT, NAMES, ModelLike, shipped, turn_taking_model
+from turnscope.turntaking.registry import DEFAULT, NAMES, ModelLike, turn_taking_model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,7 +77,7 @@ def with_baselines(
             framed[key] = chosen.frames(talk)
         return framed[key]
 
-    frames, is_shipped = frames_for(scorer), scorer.kind in NAMES and scorer is shipped(scorer.kind)
+    frames, is_shipped = frames_for(scorer), scorer.kind in NAMES and scorer is turn_taking_model(scorer.kind)
     surprise, peers = _surprise(scorer, frames), Peers(Rhythm.of(talk))
     overall, times = _overall(surprise), frames.times[frames.continues]
     result = Perplexity(

@@ -1,7 +1,5 @@
 """Viterbi decoding of speech and laughter, one track at a time or all together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,15 +12,15 @@ from turnscope.core.chronogram import Behaviour
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.progress import tracked
 from turnscope.core.spans import Spans
+from turnscope.detection.base import Activity, Detector, Recording
 from turnscope.detection.hmm.features import COLUMNS, Features, features
 from turnscope.detection.hmm.gaussians import Gaussians, speaking_sets
 from turnscope.detection.hmm.labels import RULES
 from turnscope.detection.hmm.mixtures import ALONE, BLEED, OVERLAP, QUIET, UNVOICED_LAUGH, VOICED_LAUGH, Mixtures
 from turnscope.detection.hmm.smoothing import POLICIES, Smoothing
 from turnscope.detection.hmm.topology import Product, product
-from turnscope.detection.method import Activity, Detector, Recording
 from turnscope.engines.decoder import decode
-from turnscope.io import modelfile
+from turnscope.models.registry import shipped_model
 
 MICROPHONE_STATES = {"2": (False, False), "3": (True, False), "3-overlap": (False, True), "4": (True, True)}
 """Whether others' speech is told apart while the wearer is silent, and while they speak (equations 11.19 to 11.22)."""
@@ -68,7 +66,7 @@ class HMMDetector(Detector):
 
     @cached_property
     def _mixtures(self) -> Mixtures:
-        return self.mixtures or Mixtures.restore(*modelfile.read(modelfile.SHIPPED / "mixtures.npz"))
+        return self.mixtures or shipped_model("mixtures", Mixtures)
 
     def find(self, recording: Recording) -> list[Activity]:
         step = self._mixtures.transitions.step

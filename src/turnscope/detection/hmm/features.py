@@ -10,9 +10,9 @@ from turnscope.acoustics import cepstra, correlation
 from turnscope.acoustics.framing import framed
 from turnscope.acoustics.spectrum import LEVEL, RATE, Signal
 from turnscope.core.progress import tracked
+from turnscope.detection.base import Recording
 from turnscope.detection.calibration import Calibration
 from turnscope.detection.hmm.labels import distance_ratios
-from turnscope.detection.method import Recording
 
 COLUMNS = {"cepstra": list(range(39)), "nled": [39, 40], "xmin": [41], "xave": [42]}
 """Log-energy and 12 cepstra with two orders of differences; the least and greatest normalised log-energy difference;

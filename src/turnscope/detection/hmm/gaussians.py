@@ -4,8 +4,6 @@ They are fitted to the recording itself. Each model's sufficient statistics are 
 over frames of the outer product of (1, levels), which holds the count, the sums and the sums of products.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

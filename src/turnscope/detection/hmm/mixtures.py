@@ -1,11 +1,8 @@
 """Supervised models of one microphone's features, and of how participants change behaviour together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from os import PathLike
-from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +12,13 @@ from turnscope.core.chronogram import Behaviour
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.progress import tracked
+from turnscope.detection.base import Recording
 from turnscope.detection.bouts import voiced_laughter
 from turnscope.detection.hmm.features import features
-from turnscope.detection.method import Recording
 from turnscope.engines.mixtures import component_scores, fit_mixture
-from turnscope.io import modelfile
+from turnscope.models import modelfile
+from turnscope.models.base import Model
 from turnscope.turntaking.gedo import GeneralisedEDO
-
-KIND = "detection-mixtures"
 
 QUIET, BLEED, ALONE, OVERLAP, VOICED_LAUGH, UNVOICED_LAUGH = CLASSES = range(6)
 """What a microphone hears: nobody, only others, its wearer, its wearer and others, or its wearer's laugh."""
@@ -32,12 +28,13 @@ _FEATURES = 43
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mixtures:
+class Mixtures(Model):
     """Diagonal Gaussians over all features, each belonging to one of the classes.
 
     A model of fewer features is its marginal, and a model of fewer microphone states is a union of classes.
     """
 
+    kind = "detection-mixtures"
     means: Signal
     variances: Signal
     weights: Signal
@@ -81,15 +78,15 @@ class Mixtures:
         transitions = GeneralisedEDO(step=step, minimum=(step, step, step)).fit(talks)
         return cls(means, variances, weights, classes.astype(np.int8), transitions)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def stored(self) -> tuple[modelfile.Settings, modelfile.Arrays]:
         own = {field.name: getattr(self, field.name) for field in fields(self)[:-1]}
-        modelfile.write(Path(path), KIND, self.transitions.settings, {**own, **self.transitions.arrays})
+        return self.transitions.settings, {**own, **self.transitions.arrays}
 
     @classmethod
-    def restore(cls, header: modelfile.Header, arrays: modelfile.Arrays) -> Mixtures:
+    def restore(cls, settings: modelfile.Settings, arrays: modelfile.Arrays) -> Self:
         rest = dict(arrays)
         own = [rest.pop(field.name, np.zeros(0)) for field in fields(cls)[:-1]]
-        return cls(*own, GeneralisedEDO.restore(header.settings, rest))  # type: ignore[call-arg, arg-type]
+        return cls(*own, GeneralisedEDO.restore(settings, rest))  # type: ignore[call-arg, arg-type]
 
     def score(self, values: Signal, columns: Sequence[int], unions: Sequence[Sequence[int]]) -> Signal:
         """[..., unions] log densities of the chosen `columns` of [..., features], for each union of classes."""

@@ -1,7 +1,5 @@
 """The AMI Meeting Corpus's manual annotations, in NXT."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,11 +10,11 @@ from xml.etree.ElementTree import Element
 from turnscope.core.conversation import Conversation
 from turnscope.core.labels import Label
 from turnscope.core.time import TICKS_PER_SECOND
+from turnscope.io.annotations.labels import Meaning
+from turnscope.io.annotations.timings import assemble
+from turnscope.io.annotations.transcript import Transcript
 from turnscope.io.corpora.base import Corpus, read_xml, time_of
 from turnscope.io.files import naming
-from turnscope.io.labels import Meaning
-from turnscope.io.timings import assemble
-from turnscope.io.transcript import Transcript
 
 _LISTING = "corpusResources/meetings.xml"
 _ID = "{http://nite.sourceforge.net/}id"

@@ -1,7 +1,5 @@
 """What the corpus readers share."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from os import PathLike

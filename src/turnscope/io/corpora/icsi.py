@@ -1,7 +1,5 @@
 """The ICSI Meeting Corpus: the MRDA files for speech and dialog acts, and the transcripts for laughter."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property

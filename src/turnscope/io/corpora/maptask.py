@@ -1,7 +1,5 @@
 """The HCRC Map Task Corpus, in NXT."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -9,11 +7,11 @@ from pathlib import Path
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
+from turnscope.io.annotations.labels import Meaning
+from turnscope.io.annotations.timings import assemble
+from turnscope.io.annotations.transcript import Transcript
 from turnscope.io.corpora.base import Corpus, find, read_xml, time_of
 from turnscope.io.files import naming
-from turnscope.io.labels import Meaning
-from turnscope.io.timings import assemble
-from turnscope.io.transcript import Transcript
 
 _ROLES = {"g": "giver", "f": "follower"}
 _NOISES = {"laugh": Meaning.LAUGHTER, "unintelligible": Meaning.SPEECH}

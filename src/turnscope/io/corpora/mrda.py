@@ -1,7 +1,5 @@
 """The ICSI meetings' dialog-act files (MRDA): word times, acts, jokes and hot spots."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Laugh bouts from the ICSI meetings' transcripts (Laskowski 2011, section 12.4.2)."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

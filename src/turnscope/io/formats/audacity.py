@@ -5,12 +5,12 @@ import re
 from turnscope.core.conversation import Conversation, events
 from turnscope.core.errors import InputError, counted, quoted
 from turnscope.core.time import decimal
-from turnscope.io import speakers
-from turnscope.io.labels import Meaning
-from turnscope.io.records import TimeReader, is_number
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Timings
-from turnscope.io.transcript import Transcripts
+from turnscope.io.annotations import speakers
+from turnscope.io.annotations.labels import Meaning
+from turnscope.io.annotations.records import TimeReader, is_number
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
+from turnscope.io.annotations.transcript import Transcripts
 
 _TIME = r'"?(-?[.,]?\d[\d:.,]*+(?:[eE][-+]?\d+)?)"?'
 LABEL = re.compile(rf'\s*(?:{_TIME}\s*[\s;|]\s*{_TIME}(?:\s*[\s;|]|$)|"?([\d:.]+)"?,\s*"?([\d:.]+)"?(?:,|$))(.*)')

@@ -11,11 +11,11 @@ from turnscope.core.conversation import Conversation, events
 from turnscope.core.errors import InputError, counted, quoted
 from turnscope.core.limits import MAX_TEXT_LENGTH
 from turnscope.core.time import milliseconds, parse_time
-from turnscope.io import speakers
-from turnscope.io.labels import Style, meaning
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Timings
-from turnscope.io.transcript import Transcripts
+from turnscope.io.annotations import speakers
+from turnscope.io.annotations.labels import Style, meaning
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
+from turnscope.io.annotations.transcript import Transcripts
 
 _TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,3})?"
 _TIMING = re.compile(rf"\s*({_TIME})\s*-->\s*({_TIME})(?:\s.*)?")

@@ -6,10 +6,10 @@ import pylangacq
 
 from turnscope.core.errors import InputError, listed
 from turnscope.core.time import ticks
-from turnscope.io.labels import Meaning, meaning
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Timings
-from turnscope.io.transcript import Transcript, Transcripts
+from turnscope.io.annotations.labels import Meaning, meaning
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
+from turnscope.io.annotations.transcript import Transcript, Transcripts
 
 _BULLET = re.compile(r'[\x15•](?:%\w{3}:"[^"]{0,200}"_)?(\d{1,12})_(\d{1,12})-?[\x15•]')
 _CODE = re.compile(r"\[[^\[\]]*\]|&[{}][ln]=\S+|&\*\S+|(?<!\S)0\S*|[⌈⌉⌊⌋]\d?|[\x01-\x04]|\+[^\w\s]+|\([\d:.]+\)|[?]")

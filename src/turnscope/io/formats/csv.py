@@ -1,7 +1,5 @@
 """CSV and TSV tables of timings."""
 
-from __future__ import annotations
-
 import csv
 import io
 from collections.abc import Iterable
@@ -11,12 +9,12 @@ from typing import TYPE_CHECKING
 from turnscope.core.conversation import Conversation, activity_table
 from turnscope.core.errors import InputError
 from turnscope.core.results import Table, pandas
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
 from turnscope.io.names import FORMULA_STARTS, unguarded
 from turnscope.io.tables.header import columns
 from turnscope.io.tables.rows import read_rows
 from turnscope.io.tables.text import read_table
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Timings
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from turnscope.core.errors import InputError
 from turnscope.core.time import TICKS_PER_SECOND
+from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, is_number, records
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
+from turnscope.io.annotations.transcript import Transcripts, Word
 from turnscope.io.files import naming
-from turnscope.io.records import NOT_GIVEN, TimeReader, is_number, records
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Timings
-from turnscope.io.transcript import Transcripts, Word
 
 _MISSING = {NOT_GIVEN, "NA", "null", "unknown"}
 

@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.time import milliseconds, ticks
-from turnscope.io.tiermap import Entry, Tier
-from turnscope.io.tiers import add_tiers, check_tier_count, tiers_of
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Timings
-from turnscope.io.transcript import Transcripts
+from turnscope.io.annotations.tiermap import Entry, Tier
+from turnscope.io.annotations.tiers import add_tiers, check_tier_count, tiers_of
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
+from turnscope.io.annotations.transcript import Transcripts
 from turnscope.io.xml import parse_xml
 
 _Slots = dict[str | None, int | None]

@@ -5,19 +5,17 @@ Speech is `SPEAKER`, laughter is `NON-LEX` of subtype `laugh`, `SPKR-INFO` decla
 `NOSCORE` marks time that was not observed. The other types say nothing that turnscope uses.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from turnscope.core.conversation import Conversation, check_name, events
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_HOURS, MAX_SECONDS
 from turnscope.core.time import TICKS_PER_SECOND, decimal
+from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, is_number, split_record
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Edges, Timings
 from turnscope.io.columns import Alike, group_lines
 from turnscope.io.names import as_field, clean_name, distinct, recording_key
-from turnscope.io.records import NOT_GIVEN, TimeReader, is_number, split_record
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Edges, Timings
 
 _USED = {"SPEAKER", "NON-LEX", "SPKR-INFO", "NOSCORE"}
 _UNUSED = {"SEGMENT", "NO_RT_METADATA", "LEXEME", "NON-SPEECH", "FILLER", "EDIT", "IP", "SU", "CB", "A/P"}

@@ -1,12 +1,12 @@
 """NIST's segment time marks: `recording channel speaker start end [<labels>] text`."""
 
 from turnscope.core.errors import InputError
+from turnscope.io.annotations.labels import Meaning, meaning
+from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, is_number, records
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
+from turnscope.io.annotations.transcript import Transcripts
 from turnscope.io.files import naming
-from turnscope.io.labels import Meaning, meaning
-from turnscope.io.records import NOT_GIVEN, TimeReader, is_number, records
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Timings
-from turnscope.io.transcript import Transcripts
 
 _NOT_SCORED = {"ignore_time_segment_in_scoring", "excluded_region"}
 _NOBODY = {"inter_segment_gap", "intersegment_gap", "inter-segment-gap"}

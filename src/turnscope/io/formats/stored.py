@@ -1,7 +1,5 @@
 """turnscope's own JSON: a whole Conversation, alone or as part of `analysis.json`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,8 +8,8 @@ import msgspec
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.results import Result
+from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.files import naming
-from turnscope.io.timingfile import TimingFile
 
 FORMAT_VERSION = 1
 
@@ -69,7 +67,7 @@ class Document(Versioned, frozen=True):
             )
 
 
-def decode(path: Path, text: str | bytes, kind: type[Stored]) -> Stored:
+def decode[Stored](path: Path, text: str | bytes, kind: type[Stored]) -> Stored:
     """Validate a stored document."""
     try:
         version = msgspec.json.decode(text, type=Versioned).format_version

@@ -12,11 +12,11 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.spans import Spans
 from turnscope.core.time import decimal, ticks
-from turnscope.io.tiermap import Tier
-from turnscope.io.tiers import add_tiers, tiers_of
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Timings
-from turnscope.io.transcript import Transcripts
+from turnscope.io.annotations.tiermap import Tier
+from turnscope.io.annotations.tiers import add_tiers, tiers_of
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
+from turnscope.io.annotations.transcript import Transcripts
 
 _VALUE = re.compile(
     r'(?:[^"!<\[\d.+-]++|![^\n]*+|\[[^\]\n]{0,20}\]|[\[<.+-](?![\d.]))*+("(?:[^"]++|"")*+"|[^\s!"]++|")?'

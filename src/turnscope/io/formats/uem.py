@@ -7,9 +7,9 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.spans import Spans
 from turnscope.core.time import decimal
+from turnscope.io.annotations.records import TimeReader, is_number, records
 from turnscope.io.files import naming, read_text
 from turnscope.io.names import as_field, recording_key
-from turnscope.io.records import TimeReader, is_number, records
 
 
 def read(path: Path) -> dict[str, Spans]:

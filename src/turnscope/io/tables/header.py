@@ -1,13 +1,11 @@
 """Which column of a table is which."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from turnscope.io import tiernames
+from turnscope.io.annotations import tiernames
 
 Row = tuple[int, list[str]]
 """A line's number, and its cells."""

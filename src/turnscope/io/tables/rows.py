@@ -1,23 +1,21 @@
 """Who does what in each row of a table."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
 from turnscope.core.errors import InputError, quoted
-from turnscope.io import speakers, tiernames
-from turnscope.io.labels import Meaning, Style, meaning
+from turnscope.io.annotations import speakers, tiernames
+from turnscope.io.annotations.labels import Meaning, Style, meaning
+from turnscope.io.annotations.tiermap import Tier
+from turnscope.io.annotations.tiers import add_tiers
+from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
+from turnscope.io.annotations.transcript import Transcripts
 from turnscope.io.names import unguarded
 from turnscope.io.tables.header import Row, columns
 from turnscope.io.tables.times import read_times
-from turnscope.io.tiermap import Tier
-from turnscope.io.tiers import add_tiers
-from turnscope.io.timingfile import TimingFile
-from turnscope.io.timings import Timings
-from turnscope.io.transcript import Transcripts
 
 _GAP_SPEAKER = re.compile(r"\d+\.(\D+)\.\d+")  # group, speaker and utterance, as in the GAP corpus
 _NOBODY = {"silence", "pause", "noise", "nonspeech", "gap"}

@@ -11,11 +11,11 @@ from turnscope.io.tables.header import Column, Row
 _HEADER_WITHIN = 100  # lines
 _SUMMARY = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum|summe|gesamt|mean|average)\s*:?\s*", re.IGNORECASE)
 
-Recogniser = Callable[[Sequence[str]], dict[str, Column]]
+DialogActHMM = Callable[[Sequence[str]], dict[str, Column]]
 """Gives the columns that it knows in a header, and none if the line is no header."""
 
 
-def read_table(text: str, columns: Recogniser) -> tuple[list[str], list[Row]] | None:
+def read_table(text: str, columns: DialogActHMM) -> tuple[list[str], list[Row]] | None:
     """The header and the rows under it, if there is a header."""
     lines = text.split("\n")
     if (found := find_header(lines, columns)) is None:
@@ -25,7 +25,7 @@ def read_table(text: str, columns: Recogniser) -> tuple[list[str], list[Row]] | 
     return header, list(_rows(lines, index + 1, mark, header, columns(header)))
 
 
-def find_header(lines: list[str], columns: Recogniser) -> tuple[int, str] | None:
+def find_header(lines: list[str], columns: DialogActHMM) -> tuple[int, str] | None:
     """The index of the line that names the columns, and the separator in it."""
     for index, line in enumerate(lines[:_HEADER_WITHIN]):
         if len(line) < csv.field_size_limit():

@@ -1,13 +1,11 @@
 """The times in a table, in whatever unit its titles or its values make plain."""
 
-from __future__ import annotations
-
 import re
 import statistics
 
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.time import TICKS_PER_SECOND
-from turnscope.io.records import TimeReader
+from turnscope.io.annotations.records import TimeReader
 from turnscope.io.tables.header import Column, Row
 
 _MISSING = {"", "na", "n/a", "nan", "<na>", "none", "null", "-", "?"}

@@ -4,8 +4,6 @@ The convolutions see the last few seconds. The summary adds how long ago things 
 been happening, which tells the network who is talkative, and how finely these timings are cut.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

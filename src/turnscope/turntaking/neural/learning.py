@@ -1,7 +1,5 @@
 """Fitting the network to chronograms."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from turnscope.engines.network import Floats, Network, Weights
-from turnscope.engines.optimiser import descend
+from turnscope.engines.optimiser import optimise
+from turnscope.engines.regression import sigmoid
 from turnscope.turntaking.base import Frames
 from turnscope.turntaking.neural.history import all_inputs, style_for
 from turnscope.turntaking.neural.outputs import chosen, laughter_outputs, speech_outputs
-from turnscope.turntaking.numerics import sigmoid
 
 _CELLS = 2048  # participants times frames in one piece of a batch
 _PIECES = 4
@@ -40,7 +38,7 @@ def learn(network: Network, examples: Iterator[Example], steps: int, rate: float
         parts = [_piece_gradients(current, next(examples), rng) for _ in range(_PIECES)]
         return {name: np.sum([part[name] for part in parts], axis=0) for name in parts[0]}
 
-    return descend(network, gradients, steps, rate)
+    return optimise(network, gradients, steps, rate)
 
 
 def adapt(network: Network, talks: list[Frames]) -> Network:

@@ -1,7 +1,5 @@
 """The causal network as a turn-taking model."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
@@ -10,13 +8,13 @@ import numpy as np
 
 from turnscope.core.errors import InputError
 from turnscope.engines.network import Network
-from turnscope.io.modelfile import Arrays
+from turnscope.engines.regression import log_bernoulli
+from turnscope.models.modelfile import Arrays
 from turnscope.turntaking.base import Floats, Frames, States, TurnTakingModel
 from turnscope.turntaking.neural.history import INPUTS
 from turnscope.turntaking.neural.outputs import OUTPUTS, chosen, speech_outputs
 from turnscope.turntaking.neural.stream import Stream
-from turnscope.turntaking.numerics import log_bernoulli
-from turnscope.turntaking.registry import shipped
+from turnscope.turntaking.registry import turn_taking_model
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -36,7 +34,7 @@ class Neural(TurnTakingModel):
 
     @property
     def _network(self) -> Network:
-        return self.network or cast(Neural, shipped("neural"))._network
+        return self.network or cast(Neural, turn_taking_model("neural"))._network
 
     @property
     def models_laughter(self) -> bool:

@@ -1,0 +1,1 @@
+"""The whole analysis of a conversation, comparisons between conversations, and their figures."""

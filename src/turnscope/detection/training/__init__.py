@@ -1,0 +1,1 @@
+"""Fitting and adapting detectors to audio whose timings are known."""

@@ -1,0 +1,32 @@
+"""The percentile bootstrap (Efron 1979), over whatever units are independent: recordings, or stretches of them."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+RESAMPLES = 2000
+CONFIDENCE = 0.95
+_TAILS = [0.025, 0.975]
+
+type Counts = NDArray[np.float64]
+"""[resamples, units]: how often each unit was drawn."""
+
+
+def resample(units: int, seed: int = 0, resamples: int = RESAMPLES) -> Counts:
+    """Draw as many units as there are, with replacement, so many times. The same seed gives the same draws."""
+    rng = np.random.default_rng(seed)
+    return rng.multinomial(units, np.full(units, 1 / units), resamples).astype(np.float64)
+
+
+def percentile_interval(estimates: ArrayLike) -> tuple[float, float]:
+    """The central 95% of a statistic's resampled values."""
+    low, high = np.quantile(np.asarray(estimates), _TAILS).tolist()
+    return low, high
+
+
+def bootstrap_interval(
+    statistic: Callable[[Counts], ArrayLike], units: int, seed: int = 0, resamples: int = RESAMPLES
+) -> tuple[float, float]:
+    """The 95% interval of a statistic, which gives one value for each row of the counts."""
+    return percentile_interval(statistic(resample(units, seed, resamples)))

@@ -1,0 +1,1 @@
+"""Audio files, streams and arrays, read in blocks on one clock."""

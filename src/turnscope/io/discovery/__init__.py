@@ -1,0 +1,1 @@
+"""Which files make a recording. Every command and every API call asks here."""

@@ -1,0 +1,1 @@
+"""The JSON of speech recognisers and speech toolkits."""

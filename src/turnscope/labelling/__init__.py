@@ -1,0 +1,1 @@
+"""Labelling talk, conversations and people from timing alone."""

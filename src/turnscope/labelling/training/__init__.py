@@ -1,0 +1,1 @@
+"""Matching labels to recordings, cross-validating, calibrating and scoring."""

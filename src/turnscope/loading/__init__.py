@@ -1,0 +1,1 @@
+"""From any input to conversations: reading timings, or detecting speech in audio."""

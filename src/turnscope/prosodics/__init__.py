@@ -1,0 +1,1 @@
+"""Frame-level prosody of each track, and the FFV spectrogram."""

@@ -1,0 +1,114 @@
+"""Video, several streams and SPHERE."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+import soundfile
+
+import turnscope as ts
+from turnscope.io.audio.tracks import Tracks
+
+RATE = 48_000
+
+
+def burst(start):
+    """Six seconds, with a tone for one of them."""
+    time = np.arange(6 * RATE) / RATE
+    return (0.3 * np.sin(2 * np.pi * 440 * time) * ((start <= time) & (time < start + 1))).astype(np.float32)
+
+
+def write(path, codec, tracks, video=False, titles=(), sent=lambda stream, time: True):
+    with av.open(path, "w") as container:
+        picture = container.add_stream("mpeg4", 5, width=32, height=32) if video else None
+        streams = [container.add_stream(codec, RATE, layout="mono") for _ in tracks]
+        for stream, title in zip(streams, titles, strict=False):
+            stream.metadata["title"] = title
+        for at in range(0, 6 * RATE, RATE // 5):
+            if picture:
+                container.mux(picture.encode(av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))))
+            for number, (stream, track) in enumerate(zip(streams, tracks, strict=True)):
+                frame = av.AudioFrame.from_ndarray(track[None, at : at + RATE // 5], "flt", "mono")
+                frame.rate, frame.pts, frame.time_base = RATE, at, Fraction(1, RATE)
+                container.mux([packet for packet in stream.encode(frame) if sent(number, at / RATE)])
+        for stream in container.streams:
+            container.mux(stream.encode(None))
+    return Path(path)
+
+
+def onsets(*paths):
+    tracks = Tracks.open(paths)
+    samples = np.hstack(list(tracks.blocks(8000, 8000)))
+    assert tracks.seconds == pytest.approx(6, abs=0.1)
+    return dict(zip(tracks.names, (np.abs(samples) > 0.1).argmax(axis=1) / 8000, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "video"),
+    [
+        ("a.mp4", "aac", True),
+        ("a.mov", "pcm_s16le", True),
+        ("a.mkv", "flac", True),
+        ("a.avi", "pcm_s16le", True),
+        ("a.m4a", "aac", False),
+        ("a.webm", "libopus", False),
+        ("a.ogg", "libopus", False),
+    ],
+)
+def test_every_audio_stream_is_read(here, name, codec, video):
+    assert onsets(write(name, codec, [burst(1), burst(3)], video)) == pytest.approx({"ch1": 1, "ch2": 3}, abs=0.03)
+
+
+def test_streams_keep_their_titles_and_their_places_in_time(here):
+    def sent(stream, time):
+        return time >= 2 if stream else not 1 <= time < 3
+
+    path = write("a.mkv", "pcm_s16le", [burst(4), burst(3)], True, ["Ann", "Bob"], sent)
+    assert onsets(path) == pytest.approx({"Ann": 4, "Bob": 3}, abs=0.01)
+    soundfile.write("cid.wav", burst(2), RATE)
+    assert list(onsets(path, Path("cid.wav"))) == ["a-Ann", "a-Bob", "cid"]
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(here):
+    whole = write("a.mkv", "pcm_s16le", [burst(1), burst(3)], titles=["Ann", "Zoxx"]).read_bytes()
+    path = here("latin.mkv", whole.replace(b"Zoxx", b"Zo\xeb "))
+    assert onsets(path) == pytest.approx({"ch1": 1, "ch2": 3}, abs=0.01)
+
+
+def test_a_video_that_is_cut_short_or_mute_is_refused(here):
+    whole = write("a.mkv", "pcm_s16le", [burst(1)], True).read_bytes()
+    with pytest.raises(ts.InputError, match="truncated"):
+        ts.load(here("cut.mkv", whole[: len(whole) // 2]))
+    with pytest.raises(ts.InputError, match="no audio stream"):
+        ts.load(write("mute.mp4", "aac", [], True))
+
+
+def shorten(samples):
+    """The least that Shorten allows: one channel, in blocks of 256 with no prediction."""
+
+    def rice(value, bits):
+        return "0" * (value >> bits) + "1" + format(value % 2**bits, f"0{bits}b")[: bits or 0]
+
+    def whole(value):
+        return rice(9, 2) + rice(value, 9)
+
+    bits = "".join(map(whole, (5, 1, 256, 0, 0, 0)))  # signed little-endian, channels, block, order, means, skip
+    for block in samples.reshape(-1, 256).tolist():
+        bits += rice(0, 2) + rice(12, 3) + "".join(rice(2 * s if s >= 0 else -2 * s - 1, 13) for s in block)
+    bits += rice(4, 2)
+    bits += "0" * (-len(bits) % 32)
+    return b"ajkg\2" + int(bits, 2).to_bytes(len(bits) // 8)
+
+
+def test_sphere_plain_and_compressed(here):
+    samples = (burst(2)[::6] * 2**15).astype(np.int16)[: 187 * 256]
+    soundfile.write("plain.sph", samples, 8000, "ULAW", format="NIST")
+    fields = f"channel_count -i 1\nsample_rate -i 8000\nsample_n_bytes -i 2\nsample_count -i {len(samples)}\n"
+    fields += "sample_byte_format -s2 01\n"
+    header = f"NIST_1A\n   1024\n{fields}sample_coding -s26 pcm,embedded-shorten-v2.00\nend_head\n"
+    packed = header.ljust(1024).encode() + shorten(samples)
+    assert onsets(Path("plain.sph"), here("packed.sph", packed)) == pytest.approx({"plain": 2, "packed": 2}, abs=0.01)
+    with pytest.raises(ts.InputError, match="truncated"):
+        ts.load(here("cut.sph", packed[: len(packed) // 2]))
