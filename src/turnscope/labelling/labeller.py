@@ -35,34 +35,42 @@ class Labeller(Model):
     arrays: modelfile.Arrays = field(default_factory=dict)
     validation: Validation | None = None
 
-    def configure(self, cases: Sequence[Example]) -> Self:
+    def configure(self, examples: Sequence[Example]) -> Self:
         """With whatever must be the same in every fold, given all the recordings."""
         return self
 
     @abstractmethod
-    def fit(self, cases: Sequence[Example]) -> Self: ...
+    def fit(self, examples: Sequence[Example]) -> Self: ...
 
     @abstractmethod
-    def decision_function(self, case: Example) -> Any: ...
+    def decision_function(self, example: Example) -> Any: ...
 
     @abstractmethod
     def calibrate(self, held_out: HeldOut) -> Self: ...
 
     @abstractmethod
-    def predict(self, case: Example, evidence: Any) -> Classification: ...
+    def predict(self, example: Example, scores: Any) -> Classification: ...
 
-    def why_unavailable(self, case: Example) -> str | None:
+    def get_feature_names_out(self) -> tuple[str, ...]:
+        """The name of each feature that the model computes from a recording, in column order.
+
+        Returns:
+            The names, or an empty tuple for a model that has no fixed table of features.
+        """
+        return ()
+
+    def why_unavailable(self, example: Example) -> str | None:
         """Why the model has nothing to say about this recording, if so."""
-        return None if any(case.talk.speech.values()) else "nobody speaks"
+        return None if any(example.talk.speech.values()) else "nobody speaks"
 
-    def validation_for(self, case: Example) -> Validation | None:
+    def validation_for(self, example: Example) -> Validation | None:
         """The validation that holds for input like this."""
         return self.validation
 
-    def label(self, case: Example) -> Classification:
-        if reason := self.why_unavailable(case):
-            return Classification(case.talk.name, notes=[f"Not available, because {reason}."])
-        return self.predict(case, self.decision_function(case))
+    def label(self, example: Example) -> Classification:
+        if reason := self.why_unavailable(example):
+            return Classification(example.talk.name, notes=[f"Not available, because {reason}."])
+        return self.predict(example, self.decision_function(example))
 
     def stored(self) -> tuple[modelfile.Settings, modelfile.Arrays]:
         settings = {key: getattr(self, name) for key, name in self._setting_names().items()}
