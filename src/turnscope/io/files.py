@@ -11,6 +11,8 @@ from charset_normalizer import from_bytes
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_FILE_BYTES
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
 
 @contextmanager
 def naming(path: Path | str | None, line: int | None = None) -> Iterator[None]:
@@ -45,7 +47,9 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 def read_text(path: Path) -> str:
     """Text in UTF-8, UTF-16 with a byte-order mark, or Windows-1252, with line feeds as line breaks."""
     data = _unzipped(path) if path.suffix.lower() == ".gz" else read_bytes(path)
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best()
+    # With an empty sample the library has no text to judge, and takes the first encoding that decodes all the bytes:
+    # that of a byte-order mark, then UTF-8, then Windows-1252. An encoding that the text itself names is not heeded.
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError("not a text file in UTF-8, UTF-16 or Windows-1252", path)
     return IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
