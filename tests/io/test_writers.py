@@ -11,7 +11,7 @@ import pympi
 import pytest
 import webvtt
 from helpers import RTTM, conversations
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from praatio import textgrid
 from pyannote.core import Segment, Timeline
@@ -34,6 +34,7 @@ def heard(layer):
 
 @pytest.mark.parametrize("suffix", [".TextGrid", ".eaf", ".vtt", ".txt", ".csv"])
 @given(st.sampled_from(AWKWARD).flatmap(lambda names: conversations(names=names)))
+@example(talk=ts.Conversation({"Ann": [(0, 1)], "Speaker": []}, laughter={"Speaker": [(2, 3)]}))
 def test_every_format_reads_back(suffix, talk):
     assume(heard(talk.speech))
     with TemporaryDirectory() as folder:
@@ -43,9 +44,21 @@ def test_every_format_reads_back(suffix, talk):
     assert back.observed == talk.observed & ts.Spans.around(
         [*talk.speech.values(), *(talk.laughter or {}).values()]
     ) or (suffix == ".TextGrid" and back.observed == talk.observed)
-    if suffix in (".TextGrid", ".eaf") and "Speaker" not in talk.speech:  # an empty tier of that name is nobody's
+    # In a TextGrid, an empty tier called `Speaker` is nobody's unless a tier of laughter goes with it.
+    nobody = talk.laughter is None and "Speaker" in talk.speech and not talk.speech["Speaker"]
+    if suffix == ".eaf" or (suffix == ".TextGrid" and not nobody):
         assert set(back.participants) == set(talk.participants)
         assert (back.laughter is None) == (talk.laughter is None)
+
+
+@pytest.mark.parametrize("suffix", [".TextGrid", ".eaf"])
+@pytest.mark.parametrize("speech", [[], [(4, 5)]], ids=["only laughs", "speaks too"])
+@pytest.mark.parametrize("name", ["Speaker", "default", "Head teacher", "Comment", "Ann Turn", "a@b", "Ann-laughter"])
+def test_a_name_that_looks_like_a_kind_of_tier_keeps_its_laughter(here, name, speech, suffix):
+    talk = ts.Conversation({"Ann": [(0, 1)], name: speech}, laughter={"Ann": [(1, 2)], name: [(2, 3)]})
+    ts.save(talk, "talk" + suffix)
+    back = ts.load("talk" + suffix)
+    assert (back.speech, back.laughter) == (talk.speech, talk.laughter)
 
 
 @given(conversations(names=("A", "<b>&", "\u7530\u4e2d")))

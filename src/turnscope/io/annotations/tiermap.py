@@ -101,7 +101,11 @@ class _Mapper:
         self._marked = {tier for tier in tiers if tier.holds_only("speech")}
         # `B-laughter` is Bob's if `B-words` says that it is.
         spellings = {_spelling(tiernames.parse(tier.name)[0]): tier.participant for tier in tiers if tier.participant}
+        paired = _speech_and_laughter_pairs(tiers)
         for tier in tiers:
+            if tier in paired:
+                self.people[tier], self.kinds[tier] = paired[tier]
+                continue
             person, self.kinds[tier] = self._describe(tier)
             if person and not tier.participant and self.kinds[tier] is not Kind.UNKNOWN:
                 person = spellings.setdefault(_spelling(person), person)
@@ -233,6 +237,21 @@ class _Mapper:
             return max(found, key=len)
         alone = len(people) == 1 and not (person and people[0] and self.kinds[tier] is Kind.LAUGHTER)
         return people[0] if guess and alone else None
+
+
+def _speech_and_laughter_pairs(tiers: list[Tier]) -> dict[Tier, tuple[str, Kind]]:
+    """Tiers `X` and `X-laughter` with no labels but `speech` and `laughter` are those of a person called X."""
+    plain = {tier.name: tier for tier in tiers if tier.name.strip() and not tier.participant and not tier.parent}
+    paired = {}
+    for name in sorted(plain, key=len, reverse=True):  # a person may even be called `X-laughter`
+        speech = plain[name]
+        laughter = plain.get(f"{name}-laughter")
+        if laughter is None or laughter in paired:
+            continue
+        if {entry[2] for entry in speech.entries} <= {"speech"} and {e[2] for e in laughter.entries} <= {"laughter"}:
+            paired[speech] = (name.strip(), Kind.UNKNOWN)
+            paired[laughter] = (name.strip(), Kind.LAUGHTER)
+    return paired
 
 
 def _spelling(person: str) -> tuple[str, ...]:
