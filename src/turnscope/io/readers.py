@@ -8,9 +8,8 @@ from turnscope.core.errors import InputError
 from turnscope.io.annotations.timingfile import TierChoice, TimingFile, plain_path
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.files import naming, read_text
-from turnscope.io.formats import rttm
+from turnscope.io.formats.rttm_records import is_rttm
 
-# Readers are imported on first use, so that nobody waits for the libraries of formats that they do not have.
 READERS = {
     ".rttm": "rttm",
     ".stm": "stm",
@@ -21,56 +20,74 @@ READERS = {
     ".vtt": "captions",
     ".srt": "captions",
 }
-_JSON = {".json", ".jsonl", ".seglst"}
-_TABLES = {".csv", ".tsv"}
-GENERAL = {*_JSON, *_TABLES, ".txt"}
+"""The module in `turnscope.io.formats` for each extension that names a format.
+
+Readers are imported on first use, so that nobody waits for the libraries of formats that they do not have.
+"""
+
+_JSON_SUFFIXES = {".json", ".jsonl", ".seglst"}
+_TABLE_SUFFIXES = {".csv", ".tsv"}
+GENERAL = {*_JSON_SUFFIXES, *_TABLE_SUFFIXES, ".txt"}
 """Extensions of files that may hold timings, or anything else."""
 
+_CORPUS_ADVICE = (
+    "is no timing file on its own; for ICSI, AMI or the Map Task, pass the corpus's folder with --recording"
+)
 _ADVICE = {
     ".uem": "a UEM lists the observed regions, and nobody's speech; pass it with --uem beside a timing file",
     **dict.fromkeys([".xlsx", ".xls", ".ods", ".numbers"], "is a workbook; save its sheet as CSV"),
     **dict.fromkeys([".docx", ".doc", ".pdf"], "is a document; export the transcript as WebVTT, SRT or CSV"),
-    **dict.fromkeys(
-        [".dadb", ".mrt", ".trans", ".xml"],
-        "is no timing file on its own; for ICSI, AMI or the Map Task, pass the corpus's folder with --recording",
-    ),
+    **dict.fromkeys([".dadb", ".mrt", ".trans"], _CORPUS_ADVICE),
 }
+"""What to do instead, for the extensions of files that are never read as timings."""
+
+_SIGNATURES = {"ooTextFile": "textgrid", "<ANNOTATION_DOCUMENT": "eaf", "\n@Participants:": "chat"}
+"""Text near the start of a file that gives its format away."""
+
+# How much of a file's start is examined.
+_SIGNATURE_CHARACTERS = 2**12
+_HEAD_CHARACTERS = 2**16
+_HEAD_LINES = 200
 
 
 def read(path: Path, tiers: TierChoice) -> list[Timings] | Conversation:
-    """A file's recordings, or the whole conversation that turnscope's own JSON holds."""
+    """Read a file's recordings, or the whole conversation that turnscope's own JSON holds."""
     suffix = plain_path(path).suffix.lower()
     with naming(path):
-        if suffix in _ADVICE and suffix != ".xml":
+        if suffix in _ADVICE:
             raise InputError(_ADVICE[suffix])
         file = TimingFile(path, read_text(path), tiers)
-        name = READERS.get(suffix) or _by_content(file.text, suffix)
-        found: list[Timings] | Conversation = import_module(f"turnscope.io.formats.{name}").read(file)
-    return found
+        module_name = READERS.get(suffix) or _guess_format(file.text, suffix)
+        content: list[Timings] | Conversation = import_module(f"turnscope.io.formats.{module_name}").read(file)
+    return content
 
 
-def _by_content(text: str, suffix: str) -> str:
-    head = text[: 2**16].lstrip()
-    lines = head.split("\n", 200)[:200]
-    if suffix in _JSON or head.startswith(("{", "[{", "[\n", "[ ")):
-        return "stored" if head[:1] == "{" and '"format_version"' in text else "json.reader"
-    if rttm.is_rttm(lines):
+def _guess_format(text: str, suffix: str) -> str:
+    """Return the module that reads `text`. Where nothing fits, it is the one whose message will help most."""
+    head = text[:_HEAD_CHARACTERS].lstrip()
+    lines = head.split("\n", _HEAD_LINES)[:_HEAD_LINES]
+    if suffix in _JSON_SUFFIXES or head.startswith(("{", "[{", "[\n", "[ ")):
+        return "stored" if head.startswith("{") and '"format_version"' in text else "json.reader"
+    if is_rttm(lines):
         return "rttm"
-    for mark, name in (("ooTextFile", "textgrid"), ("<ANNOTATION_DOCUMENT", "eaf"), ("\n@Participants:", "chat")):
-        if mark in head[:4096]:
-            return name
-    if suffix in _ADVICE:
-        raise InputError(_ADVICE[suffix])
+    for signature, module_name in _SIGNATURES.items():
+        if signature in head[:_SIGNATURE_CHARACTERS]:
+            return module_name
+    if suffix == ".xml":
+        raise InputError(_CORPUS_ADVICE)
 
+    # Imported here for the same reason as the readers.
     from turnscope.io.formats import audacity
-    from turnscope.io.tables import header
-    from turnscope.io.tables import text as table
+    from turnscope.io.tables.header import columns
+    from turnscope.io.tables.text import find_header
 
-    if table.find_header(lines, header.columns):
+    if find_header(lines, columns):
         return "csv"
     if any("-->" in line and line[:1].isdigit() for line in lines):
         return "captions"
     # Without a header, the second column of a CSV file could as well be a duration.
-    if suffix != ".csv" and any(audacity.LABEL.match(line) for line in lines):
+    if suffix != ".csv" and any(audacity.LABEL_LINE.match(line) for line in lines):
         return "audacity"
-    return "csv" if suffix in _TABLES or (suffix == ".txt" and "\t" in head) else "rttm"
+    if suffix in _TABLE_SUFFIXES or (suffix == ".txt" and "\t" in head):
+        return "csv"
+    return "rttm"

@@ -19,31 +19,50 @@ _WRITERS = {
     ".csv": "csv",
     ".json": "stored",
 }
-_HOLD_MANY = {"rttm", "csv"}
-_HOLD_NO_SILENT = {"captions", "audacity", "csv"}
+"""The module in `turnscope.io.formats` for each extension."""
 
-
-def writer(path: Path) -> str:
-    """The module that writes such a file."""
-    for suffix, name in _WRITERS.items():
-        if path.suffix.lower() == suffix.lower():
-            return name
-    raise InputError(f"the extension must name the format: {', '.join(_WRITERS)}", path)
+_HOLD_SEVERAL_RECORDINGS = {"rttm", "csv"}
+_DROP_SILENT_PARTICIPANTS = {"captions", "audacity", "csv"}
 
 
 def save(talk: Conversation | Sequence[Conversation], path: str | PathLike[str]) -> None:
-    """Write who speaks and laughs when as `.rttm`, `.TextGrid`, `.eaf`, `.vtt`, `.txt`, `.csv` or `.json`.
+    """Write who speaks and laughs when to a timing file.
 
-    RTTM and CSV also take several recordings.
+    Args:
+        talk: The conversation. RTTM and CSV files also take a list of conversations with different names.
+        path: The file to write. Its extension names the format: `.rttm`, `.TextGrid`, `.eaf`, `.vtt`,
+            `.txt` (Audacity labels), `.csv` or `.json`.
+
+    Raises:
+        InputError: If the extension names no format, the format cannot hold that many recordings, or the file is
+            one that the conversation was read from.
+
+    Examples:
+        >>> talk = ts.Conversation({"Ann": [(0, 2.5)], "Bob": [(3, 4)]}, "call")
+        >>> ts.save(talk, "call.rttm")
+        >>> print(Path("call.rttm").read_text(), end="")
+        SPEAKER call 1 0.000 2.500 <NA> <NA> Ann <NA> <NA>
+        SPEAKER call 1 3.000 1.000 <NA> <NA> Bob <NA> <NA>
     """
     talks = [talk] if isinstance(talk, Conversation) else list(talk)
-    write_files([(Path(path), text_of(talks, Path(path)))], [source for talk in talks for source in talk.sources])
+    target = Path(path)
+    sources = [source for conversation in talks for source in conversation.sources]
+    write_files([(target, text_of(talks, target))], sources)
+
+
+def writer(path: Path) -> str:
+    """Return the name of the module that writes such a file, or refuse an extension that names no format."""
+    for suffix, module_name in _WRITERS.items():
+        if path.suffix.lower() == suffix.lower():
+            return module_name
+    raise InputError(f"the extension must name the format: {', '.join(_WRITERS)}", path)
 
 
 def text_of(talks: Sequence[Conversation], target: Path) -> str:
-    name = writer(target)
+    """Render conversations in the format that the extension of `target` names."""
+    module_name = writer(target)
     names = [talk.name for talk in talks]
-    if len(talks) != 1 and (name not in _HOLD_MANY or not talks):
+    if not talks or (len(talks) > 1 and module_name not in _HOLD_SEVERAL_RECORDINGS):
         raise InputError(
             f"holds one recording, not {len(talks)} ({listed(names)}); "
             "pick one with --recording, or write .rttm or .csv",
@@ -51,16 +70,20 @@ def text_of(talks: Sequence[Conversation], target: Path) -> str:
         )
     if len({recording_key(name) for name in names}) < len(names):
         raise InputError("two of the recordings have the same name, and would be read back as one", target)
-    return str(import_module(f"turnscope.io.formats.{name}").render(*talks))
+    return str(import_module(f"turnscope.io.formats.{module_name}").render(*talks))
 
 
 def losses(talk: Conversation, path: Path) -> list[str]:
-    """What a user should know that the format of `path` does not keep."""
-    name, notes = writer(path), []
-    silent = [who for who, spans in talk.speech.items() if not spans and not (talk.laughter or {}).get(who)]
-    if silent and name in _HOLD_NO_SILENT:
+    """Return notes for the user on what the format of `path` does not keep of `talk`."""
+    module_name = writer(path)
+    notes = []
+    laughter = talk.laughter or {}
+    silent = [name for name, speech in talk.speech.items() if not speech and not laughter.get(name)]
+    if silent and module_name in _DROP_SILENT_PARTICIPANTS:
         notes.append(f"{path.suffix} cannot list participants who never speak: {listed(silent)}.")
-    if name == "rttm":
-        renamed = [f"{old} as {new}" for old, new in distinct(talk.participants, as_field).items() if old != new]
-        notes += [f"RTTM names hold no spaces: wrote {', '.join(renamed)}."] * bool(renamed)
+    if module_name == "rttm":
+        spellings = distinct(talk.participants, as_field)
+        renamed = [f"{name} as {spelling}" for name, spelling in spellings.items() if spelling != name]
+        if renamed:
+            notes.append(f"RTTM names hold no spaces: wrote {', '.join(renamed)}.")
     return notes

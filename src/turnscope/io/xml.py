@@ -1,4 +1,4 @@
-"""XML, as ELAN and the corpora use it."""
+"""Parsing the XML of ELAN files and of the corpora."""
 
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
@@ -6,7 +6,7 @@ from turnscope.core.errors import InputError
 
 
 def parse_xml(text: str) -> Element:
-    """The root element. Nothing that a DOCTYPE names is fetched, and entities may not be declared."""
+    """Return the root element. Nothing that a DOCTYPE names is fetched, and entities may not be declared."""
     if "<!ENTITY" in text:
         raise InputError("declares XML entities, which no annotation format uses")
     try:

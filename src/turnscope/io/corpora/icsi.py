@@ -1,7 +1,10 @@
-"""The ICSI Meeting Corpus: the MRDA files for speech and dialog acts, and the transcripts for laughter."""
+"""The ICSI Meeting Corpus: the MRDA files for speech and dialog acts, and the transcripts for laughter.
+
+A meeting's name, such as `Bmr001`, is its type, which stands for the group that met, and its number.
+"""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -13,101 +16,187 @@ from turnscope.core.labels import Label
 from turnscope.core.spans import Spans
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io.corpora import mrda, mrt
-from turnscope.io.corpora.base import Corpus, find
+from turnscope.io.corpora.base import Corpus, find_files
 from turnscope.io.files import naming
 
-_DEPTH = 2
+_MAX_FOLDER_DEPTH = 2
 
-# Laskowski (2011), section 14.3.
-_DEVELOPMENT = "Bed003 Bed010 Bmr005 Bmr014 Bmr019 Bmr024 Bmr030 Bro004 Bro011 Bro018 Bro024"
-_EVALUATION = "Bed006 Bed012 Bed016 Bmr001 Bmr010 Bmr022 Bmr028 Bro008 Bro014 Bro021 Bro027"
-# Section 17.3: the meetings of three groups, by their number modulo 4.
-_BY_NUMBER = {"participant-training": (1, 2), "participant-development": (3,), "participant-evaluation": (0,)}
+_HELD_OUT_MEETINGS = {
+    "development": "Bed003 Bed010 Bmr005 Bmr014 Bmr019 Bmr024 Bmr030 Bro004 Bro011 Bro018 Bro024",
+    "evaluation": "Bed006 Bed012 Bed016 Bmr001 Bmr010 Bmr022 Bmr028 Bro008 Bro014 Bro021 Bro027",
+}
+"""The split for dialog acts, from Laskowski (2011), section 14.3. All other meetings are for training."""
+
+_PARTICIPANT_SPLIT_TYPES = ("Bed", "Bmr", "Bro")
+_PARTICIPANT_SPLITS = {"participant-training": (1, 2), "participant-development": (3,), "participant-evaluation": (0,)}
+"""The split of section 17.3: the meetings of those three types, by their number modulo 4."""
+
+_ACT_FLAGS = {"humour": "joke", "hotspots": "involved", "amusement": "amused"}
+"""For each task, the attribute of `mrda.Act` that selects its acts, which is also their label."""
 
 
 class ICSI(Corpus):
-    """The folder holds the MRDA release and, for laughter, the transcripts, each at most two folders down."""
+    """The ICSI Meeting Corpus, read as Laskowski (2011) does.
+
+    Speech is the word times of the Meeting Recorder Dialog Act (MRDA) release, without the reading of digits. A
+    meeting is observed from its first remaining word to its last. Laughter is known if the transcripts are there too.
+
+    Args:
+        root: The folder that holds the MRDA release (`.dadb` and `.trans`) and, for laughter, the transcripts
+            (`.mrt`), each at most two folders down.
+
+    Examples:
+        >>> corpus = ts.ICSI("icsi")
+        >>> corpus.recordings("evaluation")[:3]  # doctest: +SKIP
+        ['Bed006', 'Bed012', 'Bed016']
+        >>> corpus.load("Bmr001").participants  # doctest: +SKIP
+        ('me011', 'me013', 'me025')
+        >>> act = corpus.acts("Bmr001")[0]  # doctest: +SKIP
+        >>> act.participant, act.type, act.start, act.end  # doctest: +SKIP
+        ('me011', 's', 2.287, 3.217)
+    """
 
     @staticmethod
     def is_in(root: Path) -> bool:
-        return bool(find(root, "B*.dadb", _DEPTH) or find(root, "B*.mrt", 1))
+        """Whether a folder holds the MRDA files or the transcripts of any meeting."""
+        return bool(find_files(root, "B*.dadb", _MAX_FOLDER_DEPTH) or find_files(root, "B*.mrt", max_depth=1))
 
     @cached_property
-    def _dadb(self) -> dict[str, Path]:
-        if not (paths := find(self.root, "B??[0-9][0-9][0-9].dadb", _DEPTH)):
+    def splits(self) -> Mapping[str, list[str]]:
+        """The meetings of `all`, and of the two splits of Laskowski (2011).
+
+        `training`, `development` and `evaluation` are the split for dialog acts (section 14.3). The same names with
+        `participant-` in front are the split for classifying participants (section 17.3).
+        """
+        names = list(self._mrda_paths)
+        held_out = " ".join(_HELD_OUT_MEETINGS.values()).split()
+        splits = {"all": names, "training": [name for name in names if name not in held_out]}
+        for split, meetings in _HELD_OUT_MEETINGS.items():
+            splits[split] = [name for name in names if name in meetings.split()]
+        numbers = {name: int(name[3:]) for name in names if _meeting_type(name) in _PARTICIPANT_SPLIT_TYPES}
+        for split, remainders in _PARTICIPANT_SPLITS.items():
+            splits[split] = [name for name, number in numbers.items() if number % 4 in remainders]
+        return splits
+
+    def acts(self, name: str) -> list[mrda.Act]:
+        """Read a meeting's dialog acts, without the reading of digits.
+
+        Args:
+            name: The meeting.
+
+        Returns:
+            The acts that have a timed word, in the order of the corpus's file.
+
+        Raises:
+            InputError: If there is no such meeting.
+        """
+        return mrda.read_acts(self._mrda_path(name))
+
+    def laughs(self, name: str) -> list[mrt.Laugh]:
+        """Read every laugh that is marked in a meeting's transcript, those outside the observed time too.
+
+        Args:
+            name: The meeting.
+
+        Returns:
+            The laughs, in the order of the transcript's segments.
+
+        Raises:
+            InputError: If there is no such meeting, or the folder lacks its transcript.
+        """
+        path = self._mrda_path(name)
+        if name not in self._transcript_paths:
+            raise InputError(f"holds no transcript {name}.mrt", self.root)
+        return self._read_laughs(name, mrda.read_rows(path))
+
+    def labels(self, task: str, name: str) -> list[Label]:
+        """Read the corpus's own labels of a meeting.
+
+        Args:
+            task: `acts` for the dialog acts, `humour` for jokes, `hotspots` for involved speech, `amusement` for
+                involved speech in hot spots of amusement, `conversation` for the meeting's type, or `words` for the
+                timed words.
+            name: The meeting.
+
+        Returns:
+            The labels, with times in seconds.
+
+        Raises:
+            InputError: For any other task, or if there is no such meeting.
+        """
+        if task == "words":
+            return list(self._word_labels(name))
+        if task == "conversation":
+            self._check_recording(name)
+            return [Label(name, None, _meeting_type(name))]
+        if task == "acts":
+            acts = self.acts(name)
+            return [Label(name, act.participant, act.type, act.start, act.end, act.ending) for act in acts if act.type]
+        if task in _ACT_FLAGS:
+            flag = _ACT_FLAGS[task]
+            acts = [act for act in self.acts(name) if getattr(act, flag)]
+            return [Label(name, act.participant, flag, act.start, act.end) for act in acts]
+        return super().labels(task, name)
+
+    def lies_within(self, folder: Path) -> bool:
+        """Whether all the corpus's files are in this subfolder of its root."""
+        paths = [*self._mrda_paths.values(), *self._transcript_paths.values()]
+        return all(path.is_relative_to(folder) for path in paths)
+
+    @cached_property
+    def _mrda_paths(self) -> dict[str, Path]:
+        paths = find_files(self.root, "B??[0-9][0-9][0-9].dadb", _MAX_FOLDER_DEPTH)
+        if not paths:
             raise InputError("holds no .dadb files; ICSI's word times are in its MRDA release", self.root)
         return {path.stem: path for path in paths}
 
     @cached_property
-    def _transcripts(self) -> dict[str, Path]:
-        return {path.stem: path for path in find(self.root, "B*.mrt", _DEPTH)}
+    def _transcript_paths(self) -> dict[str, Path]:
+        return {path.stem: path for path in find_files(self.root, "B*.mrt", _MAX_FOLDER_DEPTH)}
 
-    @cached_property
-    def splits(self) -> Mapping[str, list[str]]:
-        """The thesis's split for dialog acts, and its split for participants."""
-        names = list(self._dadb)
-        held_out = {"development": _DEVELOPMENT.split(), "evaluation": _EVALUATION.split()}
-        groups = [name for name in names if name[:3] in ("Bed", "Bmr", "Bro")]
-        return {
-            "all": names,
-            "training": [name for name in names if not any(name in some for some in held_out.values())],
-            **{split: [name for name in names if name in some] for split, some in held_out.items()},
-            **{split: [name for name in groups if int(name[3:]) % 4 in rest] for split, rest in _BY_NUMBER.items()},
-        }
+    def _mrda_path(self, name: str) -> Path:
+        self._check_recording(name)
+        return self._mrda_paths[name]
 
-    def lies_within(self, folder: Path) -> bool:
-        return all(path.is_relative_to(folder) for path in (*self._dadb.values(), *self._transcripts.values()))
+    def _word_labels(self, name: str) -> Iterator[Label]:
+        for row in mrda.read_rows(self._mrda_path(name)):
+            if row.is_digits:
+                continue
+            for times, word in zip(row.word_times, row.words, strict=True):
+                if times:
+                    start, end = times
+                    yield Label(name, row.speaker, word.lower(), start / TICKS_PER_SECOND, end / TICKS_PER_SECOND)
 
-    def acts(self, name: str) -> list[mrda.Act]:
-        """A meeting's dialog acts, without the reading of digits."""
-        return mrda.read_acts(self._dadb[self._checked(name)])
-
-    def labels(self, task: str, name: str) -> list[Label]:
-        """For `acts`, `humour`, `hotspots` and `conversation`; also the hot spots of `amusement`, and timed `words`."""
-        if task == "words":
-            return [
-                Label(name, row.speaker, text.lower(), word[0] / TICKS_PER_SECOND, word[1] / TICKS_PER_SECOND)
-                for row in mrda.read_rows(self._dadb[self._checked(name)])
-                for word, text in zip(row.words, row.texts, strict=True)
-                if word and not row.digits
-            ]
-        if task == "conversation":
-            return [Label(self._checked(name), None, name[:3])]
-        if task == "acts":
-            return [Label(name, a.participant, a.type, a.start, a.end, a.ending) for a in self.acts(name) if a.type]
-        if flag := {"humour": "joke", "hotspots": "involved", "amusement": "amused"}.get(task):
-            return [Label(name, a.participant, flag, a.start, a.end) for a in self.acts(name) if getattr(a, flag)]
-        return super().labels(task, name)
-
-    def laughs(self, name: str) -> list[mrt.Laugh]:
-        """Every laugh marked in a meeting's transcript, those outside the observed time too."""
-        if self._checked(name) not in self._transcripts:
-            raise InputError(f"holds no transcript {name}.mrt", self.root)
-        return self._laughs(name, mrda.read_rows(self._dadb[name]))
-
-    def _laughs(self, name: str, rows: list[mrda.Row]) -> list[mrt.Laugh]:
-        timed = {
-            speaker: np.array(sorted(filter(None, words)), np.int64).reshape(-1, 2)
-            for speaker, words in _by_speaker(rows, with_digits=True).items()
-        }
-        return mrt.read_laughs(self._transcripts[name], timed)
+    def _read_laughs(self, name: str, rows: list[mrda.Row]) -> list[mrt.Laugh]:
+        word_edges = {}
+        for speaker, word_times in _word_times_by_speaker(rows, with_digits=True).items():
+            timed = sorted(times for times in word_times if times)
+            word_edges[speaker] = np.array(timed, np.int64).reshape(-1, 2)
+        return mrt.read_laughs(self._transcript_paths[name], word_edges)
 
     def _load(self, name: str) -> Conversation:
-        """Observed from the first word to the last, digit reading aside."""
-        paths = [self._dadb[name]]
-        rows = mrda.read_rows(paths[0])
-        spoken = _by_speaker(rows, with_digits=False)
-        speech = {speaker: mrda.spans_of(words) for speaker, words in spoken.items()}
-        notes, laughter = [], None
-        if untimed := sum(words.count(None) for words in spoken.values()):
-            notes.append(f"Left out for having no time in the corpus: {counted(untimed, 'word')}.")
-        if name in self._transcripts:
-            paths.append(self._transcripts[name])
-            laughs = self._laughs(name, rows)
-            laughter = {who: [(one.start, one.end) for one in laughs if one.participant == who] for who in speech}
-            if unplaced := sum(laugh.start == laugh.end for laugh in laughs):
-                notes.append(f"Left out for having no space between words: {counted(unplaced, 'laugh')}.")
-        with naming(paths[0]):
+        mrda_path = self._mrda_paths[name]
+        sources = [mrda_path]
+        notes = []
+        rows = mrda.read_rows(mrda_path)
+        word_times = _word_times_by_speaker(rows, with_digits=False)
+        speech = {speaker: mrda.spans_of(times) for speaker, times in word_times.items()}
+        untimed_count = sum(times.count(None) for times in word_times.values())
+        if untimed_count:
+            notes.append(f"Left out for having no time in the corpus: {counted(untimed_count, 'word')}.")
+
+        laughter: dict[str, list[tuple[float, float]]] | None = None
+        if name in self._transcript_paths:
+            sources.append(self._transcript_paths[name])
+            laughs = self._read_laughs(name, rows)
+            laughter = {speaker: [] for speaker in speech}
+            for laugh in laughs:
+                laughter[laugh.participant].append((laugh.start, laugh.end))
+            unplaced_count = sum(laugh.start == laugh.end for laugh in laughs)
+            if unplaced_count:
+                notes.append(f"Left out for having no space between words: {counted(unplaced_count, 'laugh')}.")
+
+        with naming(mrda_path):
             return Conversation(
                 speech,
                 name,
@@ -115,12 +204,19 @@ class ICSI(Corpus):
                 observed=Spans.around(speech.values()),
                 marks_overlap=True,
                 notes=notes,
-                sources=[str(path.absolute()) for path in paths],
+                sources=[str(path.absolute()) for path in sources],
             )
 
 
-def _by_speaker(rows: list[mrda.Row], with_digits: bool) -> dict[str, list[mrda.Word]]:
-    words: defaultdict[str, list[mrda.Word]] = defaultdict(list)
+def _meeting_type(name: str) -> str:
+    return name[:3]
+
+
+def _word_times_by_speaker(rows: list[mrda.Row], *, with_digits: bool) -> dict[str, list[mrda.WordTimes]]:
+    """Collect each speaker's word times. A speaker who only reads digits is listed in either case."""
+    by_speaker: defaultdict[str, list[mrda.WordTimes]] = defaultdict(list)
     for row in rows:
-        words[row.speaker] += row.words if with_digits or not row.digits else ()
-    return dict(sorted(words.items()))
+        word_times = by_speaker[row.speaker]
+        if with_digits or not row.is_digits:
+            word_times += row.word_times
+    return dict(sorted(by_speaker.items()))

@@ -1,7 +1,11 @@
-"""The HCRC Map Task Corpus, in NXT."""
+"""The HCRC Map Task Corpus, in the format of the NITE XML Toolkit (NXT).
 
+A dialogue's name, such as `q7ec1`, gives its quad of speakers (7), whether they had eye contact (`e`) or not (`n`),
+and its number within the quad (1).
+"""
+
+import copy
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,55 +14,87 @@ from turnscope.core.errors import InputError
 from turnscope.io.annotations.labels import Meaning
 from turnscope.io.annotations.timings import assemble
 from turnscope.io.annotations.transcript import Transcript
-from turnscope.io.corpora.base import Corpus, find, read_xml, time_of
+from turnscope.io.corpora.base import Corpus, find_files, read_xml, time_attribute
 from turnscope.io.files import naming
 
-_ROLES = {"g": "giver", "f": "follower"}
-_NOISES = {"laugh": Meaning.LAUGHTER, "unintelligible": Meaning.SPEECH}
+_GIVER_PATTERN = "q[0-9][en]c[0-9].g.timed-units.xml"
+_FILE_LETTERS = {"giver": "g", "follower": "f"}
+_NOISE_MEANINGS = {"laugh": Meaning.LAUGHTER, "unintelligible": Meaning.SPEECH}
 
-
-def _givers(root: Path) -> list[Path]:
-    pattern = "q[0-9][en]c[0-9].g.timed-units.xml"
-    return (
-        find(root, pattern, 0)
-        or find(root, f"timed-units/{pattern}", 0)
-        or find(root, f"Data/timed-units/{pattern}", 0)
-    )
+_CONDITIONS = {"eye-contact": "e", "no-eye-contact": "n"}
+_QUADS = {"training": "123456", "development": "7", "evaluation": "8"}
 
 
 class MapTask(Corpus):
-    """Speech is the timed units, and the participants are `giver` and `follower`."""
+    """The HCRC Map Task Corpus, read from its timed units.
+
+    Speech is the timed units and the noises marked unintelligible. The participants are `giver` and `follower`.
+
+    Args:
+        root: The folder that holds `Data/timed-units/`, or either of those two folders.
+
+    Examples:
+        >>> corpus = ts.MapTask("maptask")
+        >>> corpus.recordings("development")[:2]  # doctest: +SKIP
+        ['q7ec1', 'q7ec2']
+        >>> corpus.load("q7ec1").participants  # doctest: +SKIP
+        ('follower', 'giver')
+    """
 
     @staticmethod
     def is_in(root: Path) -> bool:
-        return bool(_givers(root))
-
-    @cached_property
-    def _folders(self) -> dict[str, Path]:
-        if not (paths := _givers(self.root)):
-            raise InputError("holds no Data/timed-units of the Map Task", self.root)
-        return {path.name[:5]: path.parent for path in paths}
+        """Whether a folder holds the timed units of any dialogue."""
+        return bool(_find_giver_files(root))
 
     @cached_property
     def splits(self) -> Mapping[str, list[str]]:
-        """The corpus's two conditions. It has no split for training, so these go by quad, and share no speakers."""
-        rules = {"eye-contact": (2, "e"), "no-eye-contact": (2, "n"), "training": (1, "123456")}
-        rules |= {"development": (1, "7"), "evaluation": (1, "8")}
+        """The dialogues of `all`, `eye-contact`, `no-eye-contact`, `training`, `development` and `evaluation`.
+
+        The corpus has no split for training, so the last three are quads 1 to 6, 7 and 8, which share no speakers.
+        """
         names = list(self._folders)
-        return {"all": names, **{split: [n for n in names if n[at] in marks] for split, (at, marks) in rules.items()}}
+        splits = {"all": names}
+        for split, condition in _CONDITIONS.items():
+            splits[split] = [name for name in names if name[2] == condition]
+        for split, quads in _QUADS.items():
+            splits[split] = [name for name in names if name[1] in quads]
+        return splits
+
+    @cached_property
+    def _folders(self) -> dict[str, Path]:
+        """The folder of each dialogue's files."""
+        paths = _find_giver_files(self.root)
+        if not paths:
+            raise InputError("holds no Data/timed-units of the Map Task", self.root)
+        return {path.name.partition(".")[0]: path.parent for path in paths}
 
     def _load(self, name: str) -> Conversation:
-        paths = {person: self._folders[name] / f"{name}.{side}.timed-units.xml" for side, person in _ROLES.items()}
+        folder = self._folders[name]
+        paths = {role: folder / f"{name}.{letter}.timed-units.xml" for role, letter in _FILE_LETTERS.items()}
         transcript = Transcript(paths["giver"], name)
         transcript.timings.marks_laughter = True
-        for person, path in paths.items():
+        for role, path in paths.items():
             with naming(path):
-                transcript.declare(person)
-                for unit in read_xml(path):
-                    what = Meaning.SPEECH if unit.tag == "tu" else _NOISES.get(unit.get("type", ""))
-                    start, end = time_of(unit.get("start")), time_of(unit.get("end"))
-                    if what and (start is None or end is None or start < end):
-                        transcript.add(person, start, end, what)
+                _add_units(transcript, role, path)
             transcript.restart()
-        sources = [str(path.absolute()) for path in paths.values()]
-        return replace(assemble([transcript.finish()]), marks_overlap=True, sources=tuple(sources))
+        sources = tuple(str(path.absolute()) for path in paths.values())
+        return copy.replace(assemble([transcript.finish()]), marks_overlap=True, sources=sources)
+
+
+def _find_giver_files(root: Path) -> list[Path]:
+    for folder in (root, root / "timed-units", root / "Data/timed-units"):
+        paths = find_files(folder, _GIVER_PATTERN)
+        if paths:
+            return paths
+    return []
+
+
+def _add_units(transcript: Transcript, participant: str, path: Path) -> None:
+    """Add the timed units (`tu`) and the vocal noises in one participant's file, except those of no length."""
+    transcript.declare(participant)
+    for unit in read_xml(path):
+        activity = Meaning.SPEECH if unit.tag == "tu" else _NOISE_MEANINGS.get(unit.get("type", ""))
+        start = time_attribute(unit, "start")
+        end = time_attribute(unit, "end")
+        if activity and (start is None or end is None or start < end):
+            transcript.add(participant, start, end, activity)

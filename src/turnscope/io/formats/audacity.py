@@ -1,6 +1,7 @@
 """Audacity's label files: start, end and label, with tabs between them."""
 
 import re
+from typing import NamedTuple
 
 from turnscope.core.conversation import Conversation, events
 from turnscope.core.errors import InputError, counted, quoted
@@ -13,57 +14,89 @@ from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
 
 _TIME = r'"?(-?[.,]?\d[\d:.,]*+(?:[eE][-+]?\d+)?)"?'
-LABEL = re.compile(rf'\s*(?:{_TIME}\s*[\s;|]\s*{_TIME}(?:\s*[\s;|]|$)|"?([\d:.]+)"?,\s*"?([\d:.]+)"?(?:,|$))(.*)')
+_SEPARATED_TIMES = rf"{_TIME}\s*[\s;|]\s*{_TIME}(?:\s*[\s;|]|$)"
+_COMMA_SEPARATED_TIMES = r'"?([\d:.]+)"?,\s*"?([\d:.]+)"?(?:,|$)'
+LABEL_LINE = re.compile(rf"\s*(?:{_SEPARATED_TIMES}|{_COMMA_SEPARATED_TIMES})(.*)")
+"""Two times and a text, also as a spreadsheet saves them. A comma is either the separator or the decimal mark."""
+
+
+class _Label(NamedTuple):
+    """One line of the file. Times are ticks."""
+
+    line_number: int
+    start: int
+    end: int
+    text: str
 
 
 def read(file: TimingFile) -> list[Timings]:
-    labels = _labels(file.text)
-    regions = [label for label in labels if label[1] != label[2]]
+    """Read the one recording. A label may be a speaker's name, `Name: text`, or text alone."""
+    labels = _parse_labels(file.text)
+    regions = [label for label in labels if label.start != label.end]
     if not regions:
         raise InputError("holds no timed speech: no label has a start and a later end")
+
     transcripts = Transcripts(file.path)
-    attributed = speakers.by_label([text for *_, text in regions])
-    for (number, first, last, _), (speaker, what) in zip(regions, attributed, strict=True):
+    transcript = transcripts.of()
+    attributions = speakers.by_label([label.text for label in regions])
+    labels_are_names = False
+    for label, (speaker, activity) in zip(regions, attributions, strict=True):
         try:
-            transcripts.of().add(speaker, first, last, what)
+            transcript.add(speaker, label.start, label.end, activity)
         except InputError as error:
-            raise error.at(number) from None
-    if any(speaker == text for (*_, text), (speaker, _) in zip(regions, attributed, strict=True)):
-        transcripts.of().timings.notes.append("The labels were taken as the speakers' names.")
-    if points := len(labels) - len(regions):
-        transcripts.of().timings.notes.append(f"Left out for having no length: {counted(points, 'point label')}.")
+            raise error.at(label.line_number) from None
+        labels_are_names |= speaker == label.text
+
+    if labels_are_names:
+        transcript.timings.notes.append("The labels were taken as the speakers' names.")
+    point_count = len(labels) - len(regions)
+    if point_count:
+        transcript.timings.notes.append(f"Left out for having no length: {counted(point_count, 'point label')}.")
     return transcripts.finish()
 
 
-def _labels(text: str) -> list[tuple[int, int, int, str]]:
-    """Line number, start, end and text."""
-    time = TimeReader(text)
+def _parse_labels(text: str) -> list[_Label]:
+    read_time = TimeReader(text)
     labels = []
     for number, line in enumerate(text.split("\n"), 1):
-        if match := LABEL.match(line):
-            start, end, label = (part for part in match.groups() if part is not None)
+        if match := LABEL_LINE.match(line):
+            start, end, label = [group for group in match.groups() if group is not None]
             try:
-                labels.append((number, time(start, "start"), time(end, "end"), _bare(label)))
+                labels.append(_Label(number, read_time(start, "start"), read_time(end, "end"), _unwrapped(label)))
             except InputError as error:
                 raise error.at(number) from None
-        # A line that starts with a backslash holds the frequencies of the label above it.
-        elif not _bare(line) or _bare(line).startswith(("\\", "# ")):
             continue
-        elif labels or any(map(is_number, line.split("\t")[1:2])):  # only a title may stand above the labels
+        content = _unwrapped(line)
+        # A line that starts with a backslash holds the frequencies of the label above it.
+        if not content or content.startswith(("\\", "# ")):
+            continue
+        has_end_time = any(map(is_number, line.split("\t")[1:2]))
+        is_title = not labels and not has_end_time
+        if not is_title:
             raise InputError(f"{quoted(line)} is not a label: start, end and text", line=number)
     return labels
 
 
-def _bare(label: str) -> str:
-    return label.strip(" \t;,|").strip('"')
+def _unwrapped(text: str) -> str:
+    """Text without the separators and quotes that a spreadsheet puts around it."""
+    return text.strip(" \t;,|").strip('"')
 
 
 def render(talk: Conversation) -> str:
-    """Speech is labelled with the name alone wherever that reads back as the name."""
-    spans = events(talk)
-    explicit = [f"{name}: [{behaviour}]" if name else f"[{behaviour}]" for _, _, name, behaviour in spans]
-    short = [span[2] if span[3] == "speech" else label for span, label in zip(spans, explicit, strict=True)]
-    expected = [(name or None, Meaning[behaviour.upper()]) for _, _, name, behaviour in spans]
-    read_back = speakers.by_label(list(map(_bare, short)))
-    labels = short if read_back == expected else explicit
-    return "".join(f"{decimal(a)}\t{decimal(b)}\t{label}\n" for (a, b, _, _), label in zip(spans, labels, strict=True))
+    """Write a label for each span, such as `Ann: [laughter]`.
+
+    Speech is labelled with the name alone, provided that the whole file then reads back as it was meant.
+    """
+    times = []
+    explicit_labels = []
+    short_labels = []
+    intended = []
+    for start, end, name, behaviour in events(talk):
+        label = f"{name}: [{behaviour}]" if name else f"[{behaviour}]"
+        times.append(f"{decimal(start)}\t{decimal(end)}")
+        explicit_labels.append(label)
+        short_labels.append(name if behaviour == "speech" else label)
+        intended.append((name or None, Meaning[behaviour.upper()]))
+    read_back = speakers.by_label([_unwrapped(label) for label in short_labels])
+    labels = short_labels if read_back == intended else explicit_labels
+    return "".join(f"{span}\t{label}\n" for span, label in zip(times, labels, strict=True))

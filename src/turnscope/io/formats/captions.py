@@ -6,122 +6,170 @@ passes over a cue whose times it cannot read.
 
 import re
 from html import escape, unescape
+from typing import NamedTuple
 
 from turnscope.core.conversation import Conversation, events
 from turnscope.core.errors import InputError, counted, quoted
 from turnscope.core.limits import MAX_TEXT_LENGTH
 from turnscope.core.time import milliseconds, parse_time
 from turnscope.io.annotations import speakers
-from turnscope.io.annotations.labels import Style, meaning
+from turnscope.io.annotations.labels import Meaning, Style, meaning
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
-from turnscope.io.annotations.transcript import Transcripts
+from turnscope.io.annotations.transcript import Transcript, Transcripts
 
 _TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,3})?"
-_TIMING = re.compile(rf"\s*({_TIME})\s*-->\s*({_TIME})(?:\s.*)?")
-_NEARLY_TIMING = re.compile(r"\s*-?\d+:\d+\S{0,20}\s*(?:[-\u2013\u2014]+ ?>|-+\s*$)")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]+)>")
-_TAG = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
+_TIMING_LINE = re.compile(rf"\s*({_TIME})\s*-->\s*({_TIME})(?:\s.*)?")
+_DAMAGED_TIMING_LINE = re.compile(r"\s*-?\d+:\d+\S{0,20}\s*(?:[-\u2013\u2014]+ ?>|-+\s*$)")
+_VOICE_TAG = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]+)>")
+_MARKUP = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
+r"""Tags such as `<i>`, and SubStation's overrides such as `{\an8}`."""
 
-_Part = tuple[str | None, str]
+type _Utterance = tuple[str | None, str]
+"""The speaker, if the cue names one, and what they say in that cue."""
+
+
+class _Cue(NamedTuple):
+    """Start and end in ticks, and the lines of text."""
+
+    start: int
+    end: int
+    lines: list[str]
 
 
 def read(file: TimingFile) -> list[Timings]:
-    cues = _cues(file.text)
-    parts = [_voices(text) for _, _, text in cues]
-    if not any(voice for cue in parts for voice, _ in cue):
-        parts = _by_prefix([cue[0][1] for cue in parts]) or parts
+    """Read the one recording. Speakers come from voice tags or, in a file without any, from `Name:` prefixes."""
+    cues = _parse_cues(file.text)
+    utterances_by_cue = _split_by_speaker(cues)
     transcripts = Transcripts(file.path)
     transcript = transcripts.of()
-    for (start, end, _), cue in zip(cues, parts, strict=True):
-        total, done = sum(len(text) + 1 for _, text in cue), 0
-        for speaker, text in cue:
-            first, done = start + (end - start) * done // total, done + len(text) + 1
-            last = start + (end - start) * done // total
-            transcript.add(speaker, first, last, meaning(text if text.strip() or not speaker else "?", Style.CAPTION))
-    if shared := sum(len(cue) > 1 for cue in parts):
-        note = f"The time of {counted(shared, 'cue')} with several speakers was divided by the length of their text."
-        transcript.timings.notes.append(note)
+    for cue, utterances in zip(cues, utterances_by_cue, strict=True):
+        _add_cue(transcript, cue, utterances)
+    shared_count = sum(len(utterances) > 1 for utterances in utterances_by_cue)
+    if shared_count:
+        transcript.timings.notes.append(
+            f"The time of {counted(shared_count, 'cue')} with several speakers was divided by the length of their text."
+        )
     return transcripts.finish()
 
 
-def _cues(text: str) -> list[tuple[int, int, str]]:
-    """Each cue's times and text, which runs to the next empty line."""
-    cues: list[tuple[int, int, list[str]]] = []
-    said: list[str] = []
+def _parse_cues(text: str) -> list[_Cue]:
+    """Find each cue's times and its text, which runs to the next empty line."""
+    cues = []
+    lines: list[str] = []  # between cues, this list belongs to no cue, and what it collects is dropped
     for number, line in enumerate(text.split("\n"), 1):
-        timed = line.lstrip(" \t-")[:1].isdigit()
-        if timed and (timing := _TIMING.fullmatch(line)):
-            if said and said[-1].isdigit():
-                said.pop()  # this cue's number, with no empty line before it
+        starts_with_digit = line.lstrip(" \t-")[:1].isdigit()  # spares most lines both patterns
+        timing = _TIMING_LINE.fullmatch(line) if starts_with_digit else None
+        if timing:
+            if lines and lines[-1].isdigit():
+                lines.pop()  # this cue's number, with no empty line before it
+            lines = []
             try:
-                cues.append((parse_time(timing[1], "start"), parse_time(timing[2], "end"), said := []))
+                cues.append(_Cue(parse_time(timing[1], "start"), parse_time(timing[2], "end"), lines))
             except InputError as error:
                 raise error.at(number) from None
-        elif timed and _NEARLY_TIMING.match(line):
+        elif starts_with_digit and _DAMAGED_TIMING_LINE.match(line):
             raise InputError(f"{quoted(line)} is not a cue's times, as in 00:01:02.500 --> 00:01:04.000", line=number)
         elif line.strip():
-            said.append(line.strip())
-        elif said or not line:
-            said = []
+            lines.append(line.strip())
+        elif lines or not line:  # a line of spaces ends a cue only once the cue has some text
+            lines = []
     if not cues:
         raise InputError("no cues found: expected times such as 00:01:02.500 --> 00:01:04.000")
-    joined = [(start, end, "\n".join(lines)) for start, end, lines in cues]
-    if any(len(text) > MAX_TEXT_LENGTH for _, _, text in joined):
-        raise InputError(f"a cue's text is longer than the limit of {MAX_TEXT_LENGTH:,} characters")
-    return joined
-
-
-def _voices(text: str) -> list[_Part]:
-    before, *rest = _VOICE.split(text)
-    if len(rest) == 2 and not before:
-        return [(unescape(rest[0]), _plain(rest[1]))]
-    parts: list[_Part] = [(None, _plain(before))]
-    for name, said in zip(rest[::2], rest[1::2], strict=True):
-        parts.append((unescape(name), _plain(said)))
-    return _joined(parts[1:] if rest and not parts[0][1].strip("- \n") else parts)
-
-
-def _plain(text: str) -> str:
-    return unescape(_TAG.sub("", text)).strip()
-
-
-def _by_prefix(texts: list[str]) -> list[list[_Part]] | None:
-    split = speakers.prefixed(texts)
-    if split is None:
-        return None
-    known = {name for name, _ in split}
-    cues = []
-    for name, text in split:
-        first, *others = text.split("\n")
-        parts = [(name, first)]
-        for line in others:
-            head, colon, rest = line.lstrip("-> ").partition(":")
-            parts.append((head, rest) if colon and head in known else (parts[-1][0], line))
-        cues.append(_joined(parts))
     return cues
 
 
-def _joined(parts: list[_Part]) -> list[_Part]:
-    result = parts[:1]
-    for name, text in parts[1:]:
-        if name == result[-1][0]:
-            result[-1] = (name, f"{result[-1][1]} {text}")
+def _split_by_speaker(cues: list[_Cue]) -> list[list[_Utterance]]:
+    texts = ["\n".join(cue.lines) for cue in cues]
+    if max(map(len, texts)) > MAX_TEXT_LENGTH:
+        raise InputError(f"a cue's text is longer than the limit of {MAX_TEXT_LENGTH:,} characters")
+    by_voice_tags = [_split_at_voice_tags(text) for text in texts]
+    if any(speaker for utterances in by_voice_tags for speaker, _ in utterances):
+        return by_voice_tags
+    plain_texts = [utterances[0][1] for utterances in by_voice_tags]
+    return _split_at_name_prefixes(plain_texts) or by_voice_tags
+
+
+def _split_at_voice_tags(text: str) -> list[_Utterance]:
+    untagged, *names_and_texts = _VOICE_TAG.split(text)
+    if len(names_and_texts) == 2 and not untagged:  # the usual cue, which needs none of the work below
+        name, spoken = names_and_texts
+        return [(unescape(name), _without_markup(spoken))]
+    utterances: list[_Utterance] = []
+    untagged = _without_markup(untagged)
+    if not names_and_texts or untagged.strip("- \n"):
+        utterances.append((None, untagged))
+    for name, spoken in zip(names_and_texts[::2], names_and_texts[1::2], strict=True):
+        utterances.append((unescape(name), _without_markup(spoken)))
+    return _merge_same_speaker(utterances)
+
+
+def _without_markup(text: str) -> str:
+    return unescape(_MARKUP.sub("", text)).strip()
+
+
+def _split_at_name_prefixes(texts: list[str]) -> list[list[_Utterance]] | None:
+    """Split cues that are written as `Name: text`, or return None if these are not.
+
+    Within a cue, a later line changes the speaker only to a name that starts some cue.
+    """
+    attributed = speakers.prefixed(texts)
+    if attributed is None:
+        return None
+    known_names = {name for name, _ in attributed}
+    utterances_by_cue = []
+    for speaker, text in attributed:
+        first_line, *later_lines = text.split("\n")
+        utterances = [(speaker, first_line)]
+        for line in later_lines:
+            prefix, colon, spoken = line.lstrip("-> ").partition(":")
+            if colon and prefix in known_names:
+                speaker = prefix
+                utterances.append((speaker, spoken))
+            else:
+                utterances.append((speaker, line))
+        utterances_by_cue.append(_merge_same_speaker(utterances))
+    return utterances_by_cue
+
+
+def _merge_same_speaker(utterances: list[_Utterance]) -> list[_Utterance]:
+    merged = utterances[:1]
+    for speaker, text in utterances[1:]:
+        previous_speaker, previous_text = merged[-1]
+        if speaker == previous_speaker:
+            merged[-1] = (speaker, f"{previous_text} {text}")
         else:
-            result.append((name, text))
-    return result
+            merged.append((speaker, text))
+    return merged
+
+
+def _add_cue(transcript: Transcript, cue: _Cue, utterances: list[_Utterance]) -> None:
+    """Add a cue's utterances, which share its time by the length of their text."""
+    duration = cue.end - cue.start
+    total_characters = sum(len(text) + 1 for _, text in utterances)
+    characters = 0
+    start = cue.start
+    for speaker, text in utterances:
+        characters += len(text) + 1
+        end = cue.start + duration * characters // total_characters
+        is_name_alone = speaker and not text.strip()
+        activity = Meaning.SPEECH if is_name_alone else meaning(text, Style.CAPTION)
+        transcript.add(speaker, start, end, activity)
+        start = end
 
 
 def render(talk: Conversation) -> str:
-    """A cue for each span, with its participant as the voice and `[speech]` or `[laughter]` as the text."""
+    """Write WebVTT: a cue for each span, with its participant as the voice and `[speech]` or `[laughter]` as text."""
     blocks = ["WEBVTT"]
     for start, end, name, behaviour in events(talk):
         if milliseconds(start) < milliseconds(end):
             voice = f"<v {escape(name, quote=False)}>" if name else ""
-            blocks.append(f"{_stamp(start)} --> {_stamp(end)}\n{voice}[{behaviour}]")
+            blocks.append(f"{_timestamp(start)} --> {_timestamp(end)}\n{voice}[{behaviour}]")
     return "\n\n".join(blocks) + "\n"
 
 
-def _stamp(seconds: float) -> str:
-    minutes, rest = divmod(milliseconds(seconds), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{rest // 1000:02}.{rest % 1000:03}"
+def _timestamp(seconds: float) -> str:
+    whole_seconds, thousandths = divmod(milliseconds(seconds), 1000)
+    minutes, whole_seconds = divmod(whole_seconds, 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours:02}:{minutes:02}:{whole_seconds:02}.{thousandths:03}"

@@ -1,4 +1,4 @@
-"""CSV and TSV tables of timings."""
+"""CSV and TSV: reading and writing tables of timings, and writing turnscope's other tables."""
 
 import csv
 import io
@@ -19,40 +19,46 @@ from turnscope.io.tables.text import read_table
 if TYPE_CHECKING:
     import pandas as pd
 
+_NAME_COLUMNS = ("recording", "participant", "speaker", "next", "leader")
+"""The columns of turnscope's tables that hold names."""
+
 
 def read(file: TimingFile) -> list[Timings]:
-    if (table := read_table(file.text, columns)) is None:
+    """Read the recordings in a table with a header row and one row for each span."""
+    table = read_table(file.text, columns)
+    if table is None:
         raise InputError("no header row found: a table needs columns called start, end or duration, and speaker")
-    return read_rows(file, *table)
+    header, rows = table
+    return read_rows(file, header, rows)
+
+
+def render(*talks: Conversation) -> str:
+    """Write one row for each span, in order of time."""
+    return render_table(activity_table(talks))
 
 
 def render_table(table: Table) -> str:
-    """Comma-separated text with a header. What is not available is an empty cell."""
+    """Write comma-separated text with a header. A value that is not available is an empty cell."""
     return render_tables([table])
 
 
 def render_tables(tables: Iterable[Table]) -> str:
-    """Tables of the same columns, under one header."""
+    """Write tables that have the same columns under one header."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     for table in tables:
         rows = table.rows if text.tell() else [table.columns, *table.rows]
-        writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+        for row in rows:
+            writer.writerow([_escape_formula(cell) if isinstance(cell, str) else cell for cell in row])
     return text.getvalue()
 
 
 def data_frame(text: str) -> pd.DataFrame:
-    """A table that turnscope wrote. Names stay text, even `007` and `NA`."""
-    names = dict.fromkeys(("recording", "participant", "speaker", "next", "leader"), unguarded)
-    return pandas().read_csv(io.StringIO(text), converters=names)
+    """Parse a table that turnscope wrote. Names stay text, even `007` and `NA`."""
+    return pandas().read_csv(io.StringIO(text), converters=dict.fromkeys(_NAME_COLUMNS, unguarded))
 
 
 @lru_cache(maxsize=1024)
-def _inert(cell: str) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def _escape_formula(cell: str) -> str:
+    """Put an apostrophe in front of text that a spreadsheet would run as a formula."""
     return "'" + cell if cell.lstrip("'").lstrip().startswith(FORMULA_STARTS) else cell
-
-
-def render(*talks: Conversation) -> str:
-    """One row for each span, in order of time."""
-    return render_table(activity_table(talks))

@@ -1,4 +1,4 @@
-"""NIST's time-marked words: `recording channel start duration word [confidence [type speaker]]`."""
+"""NIST's time-marked words (CTM): `recording channel start duration word [confidence [type speaker]]`."""
 
 from collections import defaultdict
 
@@ -10,28 +10,57 @@ from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts, Word
 from turnscope.io.files import naming
 
-_MISSING = {NOT_GIVEN, "NA", "null", "unknown"}
+# The places of the fields.
+_START = 2
+_DURATION = 3
+_WORD = 4
+_TYPE = 6
+_SPEAKER = 7
+_MIN_FIELDS = _WORD + 1
+
+_NO_SPEAKER = {NOT_GIVEN, "NA", "null", "unknown"}
+_NOT_WORDS = {"non-lex", "noscore"}
 
 
 def read(file: TimingFile) -> list[Timings]:
-    """The speaker is the eighth field or, in a recording with several channels, the channel."""
-    time = TimeReader(file.text)
-    words: defaultdict[str, list[tuple[str, Word]]] = defaultdict(list)
-    for number, fields in records(file.text, width=5):
-        if fields[2:4] == ["*", "*"] or not (
-            words or (len(fields) > 3 and is_number(fields[2]) | is_number(fields[3]))
-        ):
-            continue  # the brackets of alternatives, a title, or column names
+    """Read every recording. The speaker is the eighth field or, in a recording with several channels, the channel."""
+    read_time = TimeReader(file.text)
+    words: defaultdict[str, list[Word]] = defaultdict(list)
+    channels: defaultdict[str, list[str]] = defaultdict(list)
+    for number, fields in records(file.text, _MIN_FIELDS):
+        times = fields[_START:_WORD]
+        if times == ["*", "*"]:
+            continue  # the brackets around alternatives, such as <ALT_BEGIN>
+        if not words and not (len(times) == 2 and any(map(is_number, times))):
+            continue  # a title, or column names
         with naming(file.path, number):
-            if len(fields) < 5:
-                raise InputError(f"{len(fields)} fields, where CTM has recording, channel, start, duration and word")
-            start = time(fields[2], "start")
-            end = start + time(fields[3], "duration")
-        speaker = " ".join(fields[7:]) if len(fields) > 7 and fields[7] not in _MISSING else None
-        text = f"(({fields[4]}))" if fields[6:7] in (["non-lex"], ["noscore"]) else fields[4]
-        words[fields[0]].append((fields[1], (speaker, start / TICKS_PER_SECOND, end / TICKS_PER_SECOND, text)))
+            word = _parse_word(fields, read_time)
+        recording, channel = fields[:2]
+        words[recording].append(word)
+        channels[recording].append(channel)
+
     transcripts = Transcripts(file.path)
-    for recording, found in words.items():
-        by_channel = len({channel for channel, _ in found}) > 1 and not any(word[0] for _, word in found)
-        transcripts.of(recording).add_words((channel, *word[1:]) if by_channel else word for channel, word in found)
+    for recording in words:
+        transcripts.of(recording).add_words(_with_speakers(words[recording], channels[recording]))
     return transcripts.finish()
+
+
+def _parse_word(fields: list[str], read_time: TimeReader) -> Word:
+    if len(fields) < _MIN_FIELDS:
+        raise InputError(f"{len(fields)} fields, where CTM has recording, channel, start, duration and word")
+    start = read_time(fields[_START], "start")
+    end = start + read_time(fields[_DURATION], "duration")
+    speaker = None
+    if len(fields) > _SPEAKER and fields[_SPEAKER] not in _NO_SPEAKER:
+        speaker = " ".join(fields[_SPEAKER:])
+    text = fields[_WORD]
+    if len(fields) > _TYPE and fields[_TYPE] in _NOT_WORDS:
+        text = f"(({text}))"  # as a transcript describes a sound
+    return speaker, start / TICKS_PER_SECOND, end / TICKS_PER_SECOND, text
+
+
+def _with_speakers(words: list[Word], channels: list[str]) -> list[Word]:
+    """Give each word its channel as its speaker, if no word has a speaker and there are several channels."""
+    if len(set(channels)) == 1 or any(speaker for speaker, _, _, _ in words):
+        return words
+    return [(channel, start, end, text) for channel, (_, start, end, text) in zip(channels, words, strict=True)]

@@ -1,4 +1,8 @@
-"""ELAN's annotation format, read from its XML: pympi-ling needs attributes that the schema leaves optional."""
+"""ELAN's annotation format (EAF), read from its XML: pympi-ling needs attributes that the schema leaves optional.
+
+An alignable annotation refers to two time slots, and a slot may have no time. A reference annotation has no slots,
+and takes the times of the annotation in the parent tier that it refers to.
+"""
 
 import re
 from html import escape
@@ -7,7 +11,7 @@ from xml.etree.ElementTree import Element
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
-from turnscope.core.time import milliseconds, ticks
+from turnscope.core.time import TICKS_PER_SECOND, milliseconds, ticks
 from turnscope.io.annotations.tiermap import Entry, Tier
 from turnscope.io.annotations.tiers import add_tiers, check_tier_count, tiers_of
 from turnscope.io.annotations.timingfile import TimingFile
@@ -15,96 +19,149 @@ from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
 from turnscope.io.xml import parse_xml
 
-_Slots = dict[str | None, int | None]
-_Times = dict[str | None, tuple[int | None, int | None]]
+_NO_PARTICIPANT = re.compile("unknown|unspecified|none", re.IGNORECASE)
+_UNTRANSCRIBED = "?"
+"""A label that `meaning` takes as speech."""
+_GAPLESS_SHARE = 0.75
+"""A tier counts as having no gaps if this share of its annotations start where the one before ends."""
+
+type _Id = str | None
+"""The value of an attribute that names a slot, an annotation or a tier, or None where it is missing."""
+type _SlotTimes = dict[_Id, int | None]
+type _AnnotationTimes = dict[_Id, tuple[int | None, int | None]]
 
 
 def read(file: TimingFile) -> list[Timings]:
+    """Read the one recording, on the clock of its master media file."""
     root = parse_xml(file.text)
     if root.tag != "ANNOTATION_DOCUMENT":
         raise InputError(f"not an ELAN file: its root element is {quoted(root.tag)}")
-    header = root.find("HEADER")
-    if header is not None and (units := header.get("TIME_UNITS", "milliseconds")) != "milliseconds":
-        raise InputError(f"its times are in {quoted(units)}; save it again in ELAN, which writes milliseconds")
-    # The first linked file is the master, and annotation time zero lies TIME_ORIGIN into it.
-    master = root.find("HEADER/MEDIA_DESCRIPTOR")
-    origin = (None if master is None else _time(master.get("TIME_ORIGIN"))) or 0
-    slots: _Slots = {}
-    for slot in root.iterfind("TIME_ORDER/TIME_SLOT"):
-        time = _time(slot.get("TIME_VALUE"))
-        slots[slot.get("TIME_SLOT_ID")] = None if time is None else time + origin
+    _check_time_units(root)
+    origin = _time_origin(root)
+    tiers = _read_tiers(root, _read_slots(root, origin))
 
-    tiers: dict[str | None, Tier] = {}
-    times: _Times = {}
-    for element in _parents_first(root.findall("TIER")):
-        name = element.get("TIER_ID", "")
-        aligned = element.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
-        tiers[name] = Tier(
-            name,
-            _filled(_aligned(aligned, slots, times) or _referring(element, times)),
-            re.sub(r"(?i)^(unknown|unspecified|none)$", "", element.get("PARTICIPANT", "").strip()),
-            element.get("LINGUISTIC_TYPE_REF", ""),
-            tiers.get(element.get("PARENT_REF")),
-            own_times=bool(aligned),
-        )
     transcripts = Transcripts(file.path)
-    add_tiers(transcripts.of(), list(tiers.values()), file.tiers)
+    transcript = transcripts.of()
+    add_tiers(transcript, tiers, file.tiers)
     if origin:
-        transcripts.of().timings.notes.append(
-            f"Times are those of the master media file, which are {origin / 1e6:g} s later than ELAN shows."
+        seconds = origin / TICKS_PER_SECOND
+        transcript.timings.notes.append(
+            f"Times are those of the master media file, which are {seconds:g} s later than ELAN shows."
         )
     return transcripts.finish()
 
 
-def _time(value: str | None) -> int | None:
-    """Converters write -1 for a slot that is not aligned."""
+def _check_time_units(root: Element) -> None:
+    header = root.find("HEADER")
+    units = "milliseconds" if header is None else header.get("TIME_UNITS", "milliseconds")
+    if units != "milliseconds":
+        raise InputError(f"its times are in {quoted(units)}; save it again in ELAN, which writes milliseconds")
+
+
+def _time_origin(root: Element) -> int:
+    """How many ticks into the master media file, which is the first linked one, annotation time zero lies."""
+    master = root.find("HEADER/MEDIA_DESCRIPTOR")
+    if master is None:
+        return 0
+    return _parse_milliseconds(master.get("TIME_ORIGIN")) or 0
+
+
+def _read_slots(root: Element, origin: int) -> _SlotTimes:
+    slots: _SlotTimes = {}
+    for slot in root.iterfind("TIME_ORDER/TIME_SLOT"):
+        time = _parse_milliseconds(slot.get("TIME_VALUE"))
+        slots[slot.get("TIME_SLOT_ID")] = None if time is None else time + origin
+    return slots
+
+
+def _parse_milliseconds(value: str | None) -> int | None:
+    """Return ticks, or None for a slot that is not aligned, which converters also write as -1."""
+    if not value or value == "-1":
+        return None
     try:
-        return None if value in (None, "", "-1") else ticks(float(value or "") / 1000)
+        return ticks(float(value) / 1000)
     except ValueError:
-        raise InputError(f"{quoted(str(value))} is not a time in milliseconds within the limits") from None
+        raise InputError(f"{quoted(value)} is not a time in milliseconds within the limits") from None
 
 
-def _parents_first(elements: list[Element]) -> list[Element]:
-    check_tier_count(len(elements))
-    parents = {element.get("TIER_ID"): element.get("PARENT_REF") for element in elements}
-    if len(parents) < len(elements):
+def _read_tiers(root: Element, slots: _SlotTimes) -> list[Tier]:
+    tiers: dict[_Id, Tier] = {}
+    annotation_times: _AnnotationTimes = {}
+    for element in _parents_first(root.findall("TIER")):
+        alignable = element.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
+        if alignable:
+            entries = _alignable_entries(alignable, slots, annotation_times)
+        else:
+            entries = _reference_entries(element, annotation_times)
+        name = element.get("TIER_ID", "")
+        participant = element.get("PARTICIPANT", "").strip()
+        tiers[name] = Tier(
+            name,
+            _resolve_empty_labels(entries),
+            "" if _NO_PARTICIPANT.fullmatch(participant) else participant,
+            element.get("LINGUISTIC_TYPE_REF", ""),
+            tiers.get(element.get("PARENT_REF")),
+            own_times=bool(alignable),
+        )
+    return list(tiers.values())
+
+
+def _parents_first(tiers: list[Element]) -> list[Element]:
+    check_tier_count(len(tiers))
+    parents = {tier.get("TIER_ID"): tier.get("PARENT_REF") for tier in tiers}
+    if len(parents) < len(tiers):
         raise InputError("two tiers have the same name, which ELAN does not allow")
 
-    def depth(element: Element) -> int:
-        name = element.get("TIER_ID")
-        for steps in range(len(parents) + 1):
-            if (name := parents.get(name)) is None:
-                return steps
+    def count_ancestors(tier: Element) -> int:
+        name = tier.get("TIER_ID")
+        for count in range(len(parents) + 1):
+            name = parents.get(name)
+            if name is None:
+                return count
         raise InputError("a tier depends on itself")
 
-    return sorted(elements, key=depth)
+    return sorted(tiers, key=count_ancestors)
 
 
-def _aligned(annotations: list[Element], slots: _Slots, times: _Times) -> list[Entry]:
-    """Annotations that hang together by unaligned slots share the time between the aligned ones, as in ELAN."""
-    pairs = [(annotation.get("TIME_SLOT_REF1"), annotation.get("TIME_SLOT_REF2")) for annotation in annotations]
-    if missing := [slot for pair in pairs for slot in pair if slot not in slots]:
+def _alignable_entries(annotations: list[Element], slots: _SlotTimes, times: _AnnotationTimes) -> list[Entry]:
+    """Return the entries of a tier that has its own time slots, and record each annotation's times in `times`."""
+    slot_pairs = [(annotation.get("TIME_SLOT_REF1"), annotation.get("TIME_SLOT_REF2")) for annotation in annotations]
+    missing = [slot for pair in slot_pairs for slot in pair if slot not in slots]
+    if missing:
         raise InputError(f"an annotation refers to the time slot {quoted(str(missing[0]))}, which is not there")
-    following = dict(pairs)
-    for first, second in pairs:
-        if (start := slots[first]) is not None:
-            chain = [second]
-            while slots[chain[-1]] is None and chain[-1] in following:
-                chain.append(following.pop(chain[-1]))
-            if (end := slots[chain[-1]]) is not None:
-                slots.update((slot, start + (end - start) * at // len(chain)) for at, slot in enumerate(chain, 1))
+    _interpolate_slots(slot_pairs, slots)
     entries = []
-    for annotation, (first, second) in zip(annotations, pairs, strict=True):
-        times[annotation.get("ANNOTATION_ID")] = slots[first], slots[second]
-        entries.append((slots[first], slots[second], _label(annotation)))
+    for annotation, (start_slot, end_slot) in zip(annotations, slot_pairs, strict=True):
+        start = slots[start_slot]
+        end = slots[end_slot]
+        times[annotation.get("ANNOTATION_ID")] = (start, end)
+        entries.append((start, end, _label(annotation)))
     return entries
 
 
-def _referring(tier: Element, times: _Times) -> list[Entry]:
+def _interpolate_slots(slot_pairs: list[tuple[_Id, _Id]], slots: _SlotTimes) -> None:
+    """Time the unaligned slots as ELAN does: a chain of annotations evenly shares the time between aligned slots."""
+    next_slot = dict(slot_pairs)
+    for start_slot, end_slot in slot_pairs:
+        start = slots[start_slot]
+        if start is None or slots[end_slot] is not None:
+            continue
+        chain = [end_slot]
+        while slots[chain[-1]] is None and chain[-1] in next_slot:
+            chain.append(next_slot.pop(chain[-1]))
+        end = slots[chain[-1]]
+        if end is not None:
+            for step, slot in enumerate(chain, 1):
+                slots[slot] = start + (end - start) * step // len(chain)
+
+
+def _reference_entries(tier: Element, times: _AnnotationTimes) -> list[Entry]:
+    """Return the entries of a tier that takes its parent's times, and record each annotation's times in `times`."""
     entries = []
     for annotation in tier.iterfind("ANNOTATION/REF_ANNOTATION"):
-        span = times[annotation.get("ANNOTATION_ID")] = times.get(annotation.get("ANNOTATION_REF"), (None, None))
-        entries.append((*span, _label(annotation)))
+        start, end = times.get(annotation.get("ANNOTATION_REF"), (None, None))
+        times[annotation.get("ANNOTATION_ID")] = (start, end)
+        entries.append((start, end, _label(annotation)))
     return entries
 
 
@@ -112,31 +169,24 @@ def _label(annotation: Element) -> str:
     return annotation.findtext("ANNOTATION_VALUE", "").strip()
 
 
-def _filled(entries: list[Entry]) -> list[Entry]:
-    """An empty annotation is a segment not yet transcribed, unless the tier came from Praat and has no gaps."""
-    joints = sum(before[1] == after[0] for before, after in pairwise(entries))
-    if any(label for _, _, label in entries) and joints >= 0.75 * (len(entries) - 1):
-        return [entry for entry in entries if entry[2]]
-    return [(start, end, label or "?") for start, end, label in entries]
+def _resolve_empty_labels(entries: list[Entry]) -> list[Entry]:
+    """An empty annotation is speech not yet transcribed, unless the tier came from Praat and has no gaps."""
+    labelled = [(start, end, label) for start, end, label in entries if label]
+    touching = sum(end == next_start for (_, end, _), (next_start, _, _) in pairwise(entries))
+    if labelled and touching >= _GAPLESS_SHARE * (len(entries) - 1):
+        return labelled
+    return [(start, end, label or _UNTRANSCRIBED) for start, end, label in entries]
 
 
 def render(talk: Conversation) -> str:
-    """EAF 3.0, with the tiers of a TextGrid and each one's participant stated."""
-    slots: list[int] = []
-    body = []
-    for name, participant, label, spans in tiers_of(talk):
-        owner = f' PARTICIPANT="{escape(participant)}"' if participant else ""
-        body.append(f'  <TIER LINGUISTIC_TYPE_REF="{label}"{owner} TIER_ID="{escape(name)}">')
-        for start, end in spans:
-            if milliseconds(start) < milliseconds(end):
-                slots += (milliseconds(start), milliseconds(end))
-                body.append(
-                    f'    <ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{len(slots) // 2}" '
-                    f'TIME_SLOT_REF1="ts{len(slots) - 1}" TIME_SLOT_REF2="ts{len(slots)}">'
-                    f"<ANNOTATION_VALUE>{label}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>"
-                )
-        body.append("  </TIER>")
-    in_order = sorted(enumerate(slots, 1), key=lambda slot: slot[1])
+    """Write EAF 3.0, with the tiers of a TextGrid and each one's participant stated."""
+    tier_lines, slot_times = _render_tiers(talk)
+    slots = sorted(enumerate(slot_times, 1), key=lambda slot: slot[1])
+    slot_lines = [f'    <TIME_SLOT TIME_SLOT_ID="ts{number}" TIME_VALUE="{time}"/>' for number, time in slots]
+    type_lines = [
+        f'  <LINGUISTIC_TYPE GRAPHIC_REFERENCES="false" LINGUISTIC_TYPE_ID="{label}" TIME_ALIGNABLE="true"/>'
+        for label in ("speech", "laughter", "unobserved")
+    ]
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         # The schema demands a date. A fixed one keeps the same input giving the same file.
@@ -147,13 +197,30 @@ def render(talk: Conversation) -> str:
         f'    <PROPERTY NAME="lastUsedAnnotationId">{len(slots) // 2}</PROPERTY>',
         "  </HEADER>",
         "  <TIME_ORDER>",
-        *(f'    <TIME_SLOT TIME_SLOT_ID="ts{number}" TIME_VALUE="{time}"/>' for number, time in in_order),
+        *slot_lines,
         "  </TIME_ORDER>",
-        *body,
-        *(
-            f'  <LINGUISTIC_TYPE GRAPHIC_REFERENCES="false" LINGUISTIC_TYPE_ID="{label}" TIME_ALIGNABLE="true"/>'
-            for label in ("speech", "laughter", "unobserved")
-        ),
+        *tier_lines,
+        *type_lines,
         "</ANNOTATION_DOCUMENT>",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _render_tiers(talk: Conversation) -> tuple[list[str], list[int]]:
+    """Return the lines of the tiers, and the times in milliseconds of the slots `ts1`, `ts2`... that they refer to."""
+    lines = []
+    slot_times: list[int] = []
+    for name, participant, label, spans in tiers_of(talk):
+        owner = f' PARTICIPANT="{escape(participant)}"' if participant else ""
+        lines.append(f'  <TIER LINGUISTIC_TYPE_REF="{label}"{owner} TIER_ID="{escape(name)}">')
+        for start, end in spans:
+            if milliseconds(start) < milliseconds(end):
+                slot_times += (milliseconds(start), milliseconds(end))
+                end_slot = len(slot_times)
+                lines.append(
+                    f'    <ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{end_slot // 2}" '
+                    f'TIME_SLOT_REF1="ts{end_slot - 1}" TIME_SLOT_REF2="ts{end_slot}">'
+                    f"<ANNOTATION_VALUE>{label}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>"
+                )
+        lines.append("  </TIER>")
+    return lines, slot_times

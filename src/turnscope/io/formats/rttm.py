@@ -1,197 +1,217 @@
-"""NIST's Rich Transcription Time Marked files.
+"""NIST's Rich Transcription Time Marked (RTTM) files.
 
 A record is `type recording channel start duration words subtype speaker confidence [look-ahead]`.
 Speech is `SPEAKER`, laughter is `NON-LEX` of subtype `laugh`, `SPKR-INFO` declares a participant and
 `NOSCORE` marks time that was not observed. The other types say nothing that turnscope uses.
 """
 
-from pathlib import Path
+from collections import deque
 
 from turnscope.core.conversation import Conversation, check_name, events
-from turnscope.core.errors import InputError, quoted
+from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_HOURS, MAX_SECONDS
 from turnscope.core.time import TICKS_PER_SECOND, decimal
-from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, is_number, split_record
+from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, split_record
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Edges, Timings
-from turnscope.io.columns import Alike, group_lines
+from turnscope.io.formats.rttm_bulk import Repeats, group_lines
+from turnscope.io.formats.rttm_records import BLANKS, MIN_FIELDS, UNUSED_TYPES, Record, is_title, parse_record
 from turnscope.io.names import as_field, clean_name, distinct, recording_key
 
-_USED = {"SPEAKER", "NON-LEX", "SPKR-INFO", "NOSCORE"}
-_UNUSED = {"SEGMENT", "NO_RT_METADATA", "LEXEME", "NON-SPEECH", "FILLER", "EDIT", "IP", "SU", "CB", "A/P"}
-_TYPES = {"speech": ("SPEAKER", NOT_GIVEN), "laughter": ("NON-LEX", "laugh"), "unobserved": ("NOSCORE", NOT_GIVEN)}
-_BLANK = {NOT_GIVEN, "<na>", "<Na>"}
-_BLANK_AFTER_NAME = _BLANK | {"NA", "na", "N/A", "-", "None", "nan"}
+BULK_CHARACTERS = 2**17
+"""A longer file is parsed in bulk. Below this size, some 2,000 lines, reading line by line is faster."""
+
+_MAX_CACHED_KEYS = 100_000
+"""Bounds the reader's memory for a file in which every line has another confidence."""
+
+_FIELDS_BEFORE_WORDS = 5
+"""Type, recording, channel, start and duration."""
+
+_TYPE_AND_SUBTYPE = {
+    "speech": ("SPEAKER", NOT_GIVEN),
+    "laughter": ("NON-LEX", "laugh"),
+    "unobserved": ("NOSCORE", NOT_GIVEN),
+}
 
 
 def read(file: TimingFile) -> list[Timings]:
-    """Every recording in the file, in order of first appearance."""
-    reader = _Reader(file.path, TimeReader(file.text))
-    previous: list[str] = []
-    last: list[str] = []
-    for number, line, alike in group_lines(file.text):
-        fields = split_record(line, width=8)
-        if fields and reader.add(fields, number):
-            previous, last = last, fields
-        if alike is not None:
-            reader.add_alike(line, fields, alike)
-    if last and not file.text[-1].isspace() and _is_cut(last, previous):
-        raise InputError("the file is truncated in the middle of this record", line=number)
-    found = [timings for timings in reader.recordings.values() if timings.speech or timings.laughter]
-    if not found:
+    """Read every recording in the file, in order of first appearance."""
+    reader = _Reader(file)
+    if len(file.text) > BULK_CHARACTERS:
+        for number, line, repeats in group_lines(file.text):
+            reader.add_line(line, number)
+            if repeats is not None:
+                reader.add_repeats(line, repeats)
+    else:
+        for number, line in enumerate(file.text.split("\n"), 1):
+            reader.add_line(line, number)
+
+    if not file.text[-1:].isspace() and reader.last_record_is_cut():
+        raise InputError("the file is truncated in the middle of this record", line=file.text.count("\n") + 1)
+    recordings = [timings for timings in reader.recordings.values() if timings.speech or timings.laughter]
+    if not recordings:
         raise InputError("no SPEAKER records found: expected RTTM, another timing format with its extension, or audio")
-    return found
-
-
-def is_rttm(lines: list[str]) -> bool:
-    """Whether any of a file's first lines is a record that nothing but RTTM would hold."""
-    for fields in (split_record(line, width=8) for line in lines):
-        if len(fields) > 7 and fields[0].upper() in _USED | _UNUSED:
-            timed = all(is_number(field) or field in _BLANK for field in fields[3:5])
-            if (timed and (fields[0].isupper() or fields[5] in _BLANK)) or fields.count(NOT_GIVEN) > 3:
-                return True
-    return False
-
-
-def _is_cut(last: list[str], previous: list[str]) -> bool:
-    """Whether a last line without a line break may have lost part of its speaker's name."""
-    return last[-1] in ("<", "<N", "<NA") or len(last) == 8 < len(previous)
+    return recordings
 
 
 class _Reader:
-    def __init__(self, path: Path, time: TimeReader) -> None:
-        self.recordings: dict[str, Timings] = {}
-        self._path = path
-        self._time = time
-        self._begun = False
-        # Where the times of records with the same other fields go. Most lines need no more than this look-up.
-        self._targets: dict[tuple[str, ...], Edges] = {}
+    """Sorts the times of a file's records into lists of edges, one for each recording, speaker and behaviour.
 
-    def add(self, fields: list[str], number: int) -> bool:
-        """Take one line, and say whether it was a record that counts."""
+    Most lines repeat an earlier one in all but their times, so the list that a line's times belong in is cached.
+    """
+
+    def __init__(self, file: TimingFile) -> None:
+        self.recordings: dict[str, Timings] = {}
+        self._path = file.path
+        self._read_time = TimeReader(file.text)
+        self._seen_record = False
+        self._last_lines: deque[str] = deque(maxlen=2)
+        # Both are keyed by all but the times. The first serves any separator, and the second spares a line that is
+        # separated by white space from being split in full.
+        self._edges_by_fields: dict[tuple[str, ...], Edges] = {}
+        self._edges_by_text: dict[tuple[str, ...], Edges] = {}
+
+    def add_line(self, line: str, number: int) -> None:
+        """Take one line of any kind: a record, a comment or a title."""
+        parts = line.split(None, _FIELDS_BEFORE_WORDS)
+        text_key = None
+        if len(parts) > _FIELDS_BEFORE_WORDS:
+            kind, recording, channel, start, duration, rest = parts
+            text_key = (kind, recording, channel, rest)
+            edges = self._edges_by_text.get(text_key)
+            if edges is not None and _add_seconds(edges, start, duration):
+                self._last_lines.append(line)
+                return
+
+        fields = split_record(line, MIN_FIELDS)
+        if not fields or not self._add_fields(fields, number):
+            return
+        self._last_lines.append(line)
+        edges = self._cached_edges(line, fields)
+        if text_key and edges is not None and len(self._edges_by_text) < _MAX_CACHED_KEYS:
+            self._edges_by_text[text_key] = edges
+
+    def add_repeats(self, line: str, repeats: Repeats) -> None:
+        """Take the lines that differ only in their times from `line`, which has just been added."""
+        fields = split_record(line, MIN_FIELDS)
+        edges = self._cached_edges(line, fields)
+        if edges is not None:
+            edges.frombytes(repeats.edges)
+        elif fields and fields[0].upper() not in UNUSED_TYPES:
+            for number, repeat in repeats.lines():
+                self._add_fields(split_record(repeat, MIN_FIELDS), number)
+
+    def last_record_is_cut(self) -> bool:
+        """Whether the last record, if no line break follows it, may have lost part of its speaker's name."""
+        if not self._last_lines:
+            return False
+        last = split_record(self._last_lines[-1], MIN_FIELDS)
+        previous = split_record(self._last_lines[0], MIN_FIELDS)
+        return last[-1] in ("<", "<N", "<NA") or len(last) == MIN_FIELDS < len(previous)
+
+    def _cached_edges(self, line: str, fields: list[str]) -> Edges | None:
+        """The list that took this line's times, if white space alone splits the line into its fields."""
+        edges = self._edges_by_fields.get(_key_of(fields))
+        return edges if edges is not None and fields == line.split() else None
+
+    def _add_fields(self, fields: list[str], number: int) -> bool:
+        """Take the fields of one line, and return whether its times were wanted."""
+        key = _key_of(fields)
         try:
-            return self._add(fields)
+            edges = self._edges_by_fields.get(key)
+            if edges is not None:
+                self._add_times(edges, fields[3], fields[4])
+                return True
+            record = self._parse(fields)
+            edges = None if record is None else self._find_edges(record)
+            if record is None or edges is None:
+                return False
+            # A recording's name with spaces moves the times, and the key then holds them.
+            times_in_place = record.recording == fields[1] and len(fields) > _FIELDS_BEFORE_WORDS
+            if times_in_place and len(self._edges_by_fields) < _MAX_CACHED_KEYS:
+                self._edges_by_fields[key] = edges
+            self._add_times(edges, record.start, record.duration)
         except InputError as error:
             raise error.at(number) from None
-
-    def add_alike(self, line: str, fields: list[str], alike: Alike) -> None:
-        """Take the lines that differ only in their times from the one just added."""
-        edges = self._targets.get((*fields[:2], *fields[5:]))
-        if edges is not None and fields == line.split():
-            edges.frombytes(alike.edges)
-        elif fields and fields[0].upper() not in _UNUSED:
-            for number, other in alike.lines():
-                self.add(split_record(other, width=8), number)
-
-    def _add(self, fields: list[str]) -> bool:
-        key = (*fields[:2], *fields[5:])
-        edges = self._targets.get(key)
-        if edges is None:
-            record = self._standard(fields)
-            if record is None or (edges := self._target(record)) is None:
-                return False
-            if record[1] == fields[1] and len(fields) > 5 and len(self._targets) < 100_000:
-                self._targets[key] = edges
-            fields = record
-        try:
-            start, length = float(fields[3]), float(fields[4])
-        except ValueError:
-            start = length = -1
-        if start >= 0 and length >= 0 and start + length <= MAX_SECONDS:
-            first = round(start * TICKS_PER_SECOND)
-            edges.extend((first, first + round(length * TICKS_PER_SECOND)))
-        else:  # another spelling, or a fault that needs naming
-            first = self._time(fields[3], "start")
-            edges.extend((first, first + self._time(fields[4], "duration")))
-            if edges[-1] > MAX_SECONDS * TICKS_PER_SECOND:
-                raise InputError(f"the record ends beyond the limit of {MAX_HOURS} hours")
         return True
 
-    def _standard(self, fields: list[str]) -> list[str] | None:
-        """The first eight fields with names in one piece, or None for a line to pass over."""
-        kind = fields[0].upper()
-        if kind in _UNUSED:
+    def _parse(self, fields: list[str]) -> Record | None:
+        """Parse a record, or return None for a title or a type of record that turnscope does not use."""
+        if fields[0].upper() in UNUSED_TYPES or (not self._seen_record and is_title(fields)):
             return None
-        timed = len(fields) > 4 and is_number(fields[3]) and is_number(fields[4])
-        if not self._begun and not timed and _is_title(fields):
-            return None
-        if kind not in _USED:
-            raise InputError(f"{quoted(fields[0])} is not an RTTM record type such as SPEAKER")
-        self._begun = True
-        if len(fields) < (5 if kind == "NOSCORE" else 8):
-            raise InputError(f"the record is truncated: {len(fields)} fields, where RTTM has 9 or 10")
-        if kind == "NOSCORE":
-            return [kind, *fields[1:5], NOT_GIVEN, NOT_GIVEN, NOT_GIVEN]
-        if len(fields) in (9, 10) and fields[5] == fields[8] == NOT_GIVEN and timed:
-            return [kind, *fields[1:8]]
-        # In a recording's name with spaces, the times come later: just before the first <NA>.
-        times_end = next((at for at, field in enumerate(fields) if at > 4 and field in _BLANK), 5)
-        if kind == "SPKR-INFO" or len(fields) < times_end + 4 or not is_number(fields[times_end - 1]):
-            times_end = 5
-        if times_end > 5 and len(fields[times_end - 3]) > 2:
-            raise InputError(f"{times_end} fields come before the first <NA>, where RTTM has 5")
-        recording = " ".join(fields[1 : times_end - 3])
-        return [kind, recording, *fields[times_end - 3 : times_end + 2], _speaker(fields[times_end + 2 :])]
+        self._seen_record = True
+        return parse_record(fields)
 
-    def _target(self, record: list[str]) -> Edges | None:
-        """The list that takes this record's times, if they are wanted."""
-        kind, recording, speaker = record[0], record[1], record[7]
-        if kind == "NON-LEX" and record[6].lower() not in ("laugh", "laughter"):
+    def _find_edges(self, record: Record) -> Edges | None:
+        """Declare the record's recording and speaker, and return the list for its times if they are wanted."""
+        if record.kind == "NON-LEX" and record.subtype.lower() not in ("laugh", "laughter"):
             return None
-        if recording in _BLANK:
-            recording = self._path.stem
-        if (key := recording_key(recording)) not in self.recordings:
-            check_name(recording)
-            self.recordings[key] = Timings(recording, self._path)
-        timings = self.recordings[key]
-        if kind == "NOSCORE":
+        timings = self._timings_of(self._path.stem if record.recording in BLANKS else record.recording)
+        if record.kind == "NOSCORE":
             return timings.unobserved
-        if speaker in _BLANK:
-            if kind != "SPEAKER":
+        if record.speaker in BLANKS:
+            if record.kind != "SPEAKER":
                 return None  # laughter that belongs to nobody
             raise InputError("the record names no speaker in its eighth field")
-        edges = timings.edges(clean_name(speaker), laughter=kind == "NON-LEX")
-        return None if kind == "SPKR-INFO" else edges
+        edges = timings.edges(clean_name(record.speaker), laughter=record.kind == "NON-LEX")
+        return None if record.kind == "SPKR-INFO" else edges
+
+    def _timings_of(self, recording: str) -> Timings:
+        key = recording_key(recording)
+        if key not in self.recordings:
+            check_name(recording)
+            self.recordings[key] = Timings(recording, self._path)
+        return self.recordings[key]
+
+    def _add_times(self, edges: Edges, start: str, duration: str) -> None:
+        """Append a span whose times may have any spelling, or name what is wrong with them."""
+        if _add_seconds(edges, start, duration):
+            return
+        start_ticks = self._read_time(start, "start")
+        end_ticks = start_ticks + self._read_time(duration, "duration")
+        if end_ticks > MAX_SECONDS * TICKS_PER_SECOND:
+            raise InputError(f"the record ends beyond the limit of {MAX_HOURS} hours")
+        edges.extend((start_ticks, end_ticks))
 
 
-def _is_title(fields: list[str]) -> bool:
-    """Whether a line above the first record is prose or column names rather than a damaged record."""
-    if any(field in _BLANK for field in fields):
+def _key_of(fields: list[str]) -> tuple[str, ...]:
+    """A record's fields without its channel and its times."""
+    return (*fields[:2], *fields[_FIELDS_BEFORE_WORDS:])
+
+
+def _add_seconds(edges: Edges, start: str, duration: str) -> bool:
+    """Append a span if its times are plain seconds within the limits, and return whether they were."""
+    try:
+        start_seconds = float(start)
+        duration_seconds = float(duration)
+    except ValueError:
         return False
-    return fields[0] not in _USED or not any(is_number(field) for field in fields[2:4])
-
-
-def _speaker(rest: list[str]) -> str:
-    """The name, which may hold spaces, without the confidence and look-ahead time after it."""
-    if len(rest) == 3 and rest[1].isdigit() and rest[1].strip("0") not in ("", "1"):
-        raise InputError(
-            f"{quoted(' '.join(rest[:2]))} may be a name, or a name and a confidence; write names without spaces"
-        )
-    if len(rest) == 2 and rest[1] in _BLANK:
-        return rest[0]
-    for _ in range(2):
-        if len(rest) > 1 and (rest[-1] in _BLANK_AFTER_NAME or rest[-1][0] in "<;#" or is_number(rest[-1])):
-            rest = rest[:-1]
-    ends = [at for at, field in enumerate(rest) if at and (field in _BLANK or field[0] in ";#")]
-    return " ".join(rest[: min(ends, default=len(rest))])
+    if not (start_seconds >= 0 and duration_seconds >= 0 and start_seconds + duration_seconds <= MAX_SECONDS):
+        return False
+    start_ticks = round(start_seconds * TICKS_PER_SECOND)
+    edges.append(start_ticks)
+    edges.append(start_ticks + round(duration_seconds * TICKS_PER_SECOND))
+    return True
 
 
 def render(*talks: Conversation) -> str:
-    """Records in order of time. Silent participants are declared, and unobserved holes are `NOSCORE`."""
-    return "".join(map(_render_one, talks))
+    """Write records in order of time. Silent participants are declared, and unobserved holes are `NOSCORE`."""
+    return "".join(map(_render_recording, talks))
 
 
-def _render_one(talk: Conversation) -> str:
+def _render_recording(talk: Conversation) -> str:
     recording = as_field(talk.name)
-    names = distinct(talk.participants, as_field)
-    timed = sorted((start, end, *_TYPES[what], names.get(who, NOT_GIVEN)) for start, end, who, what in events(talk))
+    spellings = distinct(talk.participants, as_field)
     lines = [
-        f"SPKR-INFO {recording} 1 <NA> <NA> <NA> unknown {names[who]} <NA> <NA>\n"
-        for who, spans in talk.speech.items()
+        f"SPKR-INFO {recording} 1 <NA> <NA> <NA> unknown {spellings[participant]} <NA> <NA>\n"
+        for participant, spans in talk.speech.items()
         if not spans
     ]
-    lines += (
-        f"{kind} {recording} 1 {decimal(start)} {decimal(end - start)} <NA> {subtype} {who} <NA> <NA>\n"
-        for start, end, kind, subtype, who in timed
+    records = sorted(
+        (start, end, *_TYPE_AND_SUBTYPE[behaviour], spellings.get(participant, NOT_GIVEN))
+        for start, end, participant, behaviour in events(talk)
     )
+    for start, end, kind, subtype, speaker in records:
+        times = f"{decimal(start)} {decimal(end - start)}"
+        lines.append(f"{kind} {recording} 1 {times} <NA> {subtype} {speaker} <NA> <NA>\n")
     return "".join(lines)

@@ -1,4 +1,4 @@
-"""NIST's segment time marks: `recording channel speaker start end [<labels>] text`."""
+"""NIST's segment time marks (STM): `recording channel speaker start end [<labels>] text`."""
 
 from turnscope.core.errors import InputError
 from turnscope.io.annotations.labels import Meaning, meaning
@@ -8,43 +8,65 @@ from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
 from turnscope.io.files import naming
 
+_MIN_FIELDS = 5
+# The places of the fields in a record whose speaker's name holds no spaces.
+_SPEAKER = 2
+_START = 3
+_MAX_NAME_WORDS = 4
+_MAX_SINGLE_LABEL_LENGTH = 4
+"""Of a list of labels without a comma, such as `<o>`. A longer one, such as `<unk>`, is part of the text."""
+
 _NOT_SCORED = {"ignore_time_segment_in_scoring", "excluded_region"}
-_NOBODY = {"inter_segment_gap", "intersegment_gap", "inter-segment-gap"}
+_GAP_SPEAKERS = {"inter_segment_gap", "intersegment_gap", "inter-segment-gap"}
 
 
 def read(file: TimingFile) -> list[Timings]:
-    time = TimeReader(file.text)
+    """Read every recording in the file. Time that is marked as not scored counts as unobserved."""
+    read_time = TimeReader(file.text)
     transcripts = Transcripts(file.path)
-    begun = False
-    for number, fields in records(file.text, width=5):
-        at = _times_at(fields)
-        if not begun and not any(map(is_number, fields[3:5])) and at is None:
+    seen_record = False
+    for number, fields in records(file.text, _MIN_FIELDS):
+        start_index = _find_start(fields)
+        if not seen_record and start_index is None and not any(map(is_number, fields[_START : _START + 2])):
             continue  # a title, or column names
-        begun = True
+        seen_record = True
         with naming(file.path, number):
-            if len(fields) < 5:
+            if len(fields) < _MIN_FIELDS:
                 raise InputError(f"{len(fields)} fields, where STM has recording, channel, speaker, start and end")
-            at = at or 3
-            speaker, words = " ".join(fields[2:at]), [field for field in fields[at + 2 :] if field != NOT_GIVEN]
-            if words and words[0][0] + words[0][-1] == "<>" and ("," in words[0] or len(words[0]) < 5):
-                del words[0]
-            text = " ".join(words)
-            if _NOT_SCORED & {speaker.lower(), text.lower()}:
-                what = Meaning.UNOBSERVED
-            else:  # files that come from a diariser have no text
-                what = Meaning.NOTHING if speaker.lower() in _NOBODY else meaning(text or "?")
-            start, end = time(fields[at], "start"), time(fields[at + 1], "end")
-            transcripts.of(fields[0]).add(None if speaker == NOT_GIVEN else speaker, start, end, what)
+            start_index = start_index or _START
+            speaker = " ".join(fields[_SPEAKER:start_index])
+            start = read_time(fields[start_index], "start")
+            end = read_time(fields[start_index + 1], "end")
+            activity = _activity(speaker, _text(fields[start_index + 2 :]))
+            transcripts.of(fields[0]).add(None if speaker == NOT_GIVEN else speaker, start, end, activity)
     return transcripts.finish()
 
 
-def _times_at(fields: list[str]) -> int | None:
-    """The times come later after a name with spaces. `Speaker 1 0.5 2.0` has a whole number before them."""
-    for at in range(3, min(len(fields) - 1, 7)):
-        if is_number(fields[at]) and is_number(fields[at + 1]):
-            after = fields[at + 2] if len(fields) > at + 2 else ""
-            numbered = (
-                fields[at].isdigit() and not fields[at + 1].isdigit() and is_number(after) and not after.isdigit()
-            )
-            return at + numbered
+def _find_start(fields: list[str]) -> int | None:
+    """Return the place of the start time, which comes later after a speaker's name with spaces."""
+    for index in range(_START, min(len(fields) - 1, _START + _MAX_NAME_WORDS)):
+        first = fields[index]
+        second = fields[index + 1]
+        if is_number(first) and is_number(second):
+            third = fields[index + 2] if index + 2 < len(fields) else ""
+            # In `Speaker 1 0.5 2.0`, the whole number before the two decimals belongs to the name.
+            ends_name = first.isdigit() and not second.isdigit() and is_number(third) and not third.isdigit()
+            return index + 1 if ends_name else index
     return None
+
+
+def _text(fields: list[str]) -> str:
+    """Join the fields after the times, without the list of labels that may come first, such as `<o,f0,male>`."""
+    words = [field for field in fields if field != NOT_GIVEN]
+    first = words[0] if words else ""
+    if first.startswith("<") and first.endswith(">") and ("," in first or len(first) <= _MAX_SINGLE_LABEL_LENGTH):
+        del words[0]
+    return " ".join(words)
+
+
+def _activity(speaker: str, text: str) -> Meaning:
+    if speaker.lower() in _NOT_SCORED or text.lower() in _NOT_SCORED:
+        return Meaning.UNOBSERVED
+    if speaker.lower() in _GAP_SPEAKERS:
+        return Meaning.NOTHING
+    return meaning(text) if text else Meaning.SPEECH  # files that come from a diariser have no text

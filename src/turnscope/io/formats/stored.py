@@ -1,7 +1,9 @@
-"""turnscope's own JSON: a whole Conversation, alone or as part of `analysis.json`."""
+"""turnscope's own JSON: a whole conversation, alone or as part of `analysis.json`.
+
+The field names of the classes here are the keys in the files.
+"""
 
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -13,34 +15,40 @@ from turnscope.io.files import naming
 
 FORMAT_VERSION = 1
 
-Pairs = list[tuple[float, float]]
-Stored = TypeVar("Stored")
+type SpanList = list[tuple[float, float]]
+"""The start and end of each span, in seconds."""
 
 
 class ParticipantActivity(Result, frozen=True):
+    """One participant's spans."""
+
     name: str
-    speech: Pairs
-    laughter: Pairs | None
+    speech: SpanList
+    laughter: SpanList | None
+    """None where the recording's laughter is unknown."""
 
 
 class Activity(Result, frozen=True):
-    """A Conversation as it is stored."""
+    """A `Conversation` as it is stored, without its name and sources."""
 
-    observed: Pairs
+    observed: SpanList
     marks_overlap: bool
     notes: list[str]
     participants: list[ParticipantActivity]
 
     @classmethod
     def of(cls, talk: Conversation) -> Activity:
-        participants = [
-            ParticipantActivity(name, list(spans), list(talk.laughter[name]) if talk.laughter else None)
-            for name, spans in talk.speech.items()
-        ]
+        """Convert a conversation to its stored form."""
+        participants = []
+        for name, speech in talk.speech.items():
+            laughter = list(talk.laughter[name]) if talk.laughter else None
+            participants.append(ParticipantActivity(name, list(speech), laughter))
         return cls(list(talk.observed), talk.marks_overlap, list(talk.notes), participants)
 
 
 class Versioned(Result, frozen=True):
+    """The one key that every stored document has, whatever its version."""
+
     format_version: int
 
 
@@ -51,6 +59,7 @@ class Document(Versioned, frozen=True):
     activity: Activity
 
     def conversation(self, path: Path) -> Conversation:
+        """Rebuild the conversation, with `path` as its source."""
         people = self.activity.participants
         laughter = {person.name: person.laughter for person in people if person.laughter is not None}
         with naming(path):
@@ -68,7 +77,7 @@ class Document(Versioned, frozen=True):
 
 
 def decode[Stored](path: Path, text: str | bytes, kind: type[Stored]) -> Stored:
-    """Validate a stored document."""
+    """Decode and validate the `text` of the file at `path`. Its version is checked before any other key."""
     try:
         version = msgspec.json.decode(text, type=Versioned).format_version
         if version != FORMAT_VERSION:
@@ -81,8 +90,10 @@ def decode[Stored](path: Path, text: str | bytes, kind: type[Stored]) -> Stored:
 
 
 def read(file: TimingFile) -> Conversation:
+    """Read the conversation in an `activity.json` or an `analysis.json`."""
     return decode(file.path, file.text, Document).conversation(file.path)
 
 
 def render(talk: Conversation) -> str:
+    """Write everything that a conversation holds but its sources."""
     return Document(FORMAT_VERSION, talk.name, Activity.of(talk)).to_json()

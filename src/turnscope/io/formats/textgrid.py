@@ -18,122 +18,187 @@ from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
 
-_VALUE = re.compile(
-    r'(?:[^"!<\[\d.+-]++|![^\n]*+|\[[^\]\n]{0,20}\]|[\[<.+-](?![\d.]))*+("(?:[^"]++|"")*+"|[^\s!"]++|")?'
+_FILE_TYPE = re.compile(r'"(?:ooTextFile|(?P<chronological>Praat chronological TextGrid text file))[^"\n]*"')
+_TOKEN = re.compile(
+    r"""
+    (?:                         # Passed over:
+        [^"!<\[\d.+-]++         # words, such as `xmin =`,
+        | ![^\n]*+              # comments,
+        | \[[^\]\n]{0,20}\]     # indices, such as [3],
+        | [\[<.+-](?![\d.])     # and marks that start no number.
+    )*+
+    (                           # The token:
+        "(?:[^"]++|"")*+"       # a string, in which a quote is doubled,
+        | [^\s!"]++             # a number,
+        | "                     # or the start of a string that is never closed.
+    )?
+    """,
+    re.VERBOSE,
 )
+_UNCLOSED_STRING = '"'
+_EMPTY_STRING = '""'
 
 
 def read(file: TimingFile) -> list[Timings]:
-    header = re.search(r'"(?:ooTextFile|(Praat chronological TextGrid text file))[^"\n]*"', file.text)
-    if not header:
+    """Read the one recording, which is observed from the grid's `xmin` to its `xmax`. Point tiers are left out."""
+    file_type = _FILE_TYPE.search(file.text)
+    if not file_type:
         raise InputError("not a TextGrid in one of Praat's text forms; save it with 'Save as text file'")
-    values = _Values(file.text, header.end())
-    if not header[1] and not (kind := values.text()).startswith("TextGrid"):
-        raise InputError(f"holds a Praat {quoted(kind)}, not a TextGrid")
-    start, end = values.number(), values.number()
-    tiers = _chronological(values) if header[1] else _tier_by_tier(values)
+    tokens = _Tokens(file.text, file_type.end())
+    chronological = file_type["chronological"] is not None
+    if not chronological:
+        object_class = tokens.take_string()
+        if not object_class.startswith("TextGrid"):
+            raise InputError(f"holds a Praat {quoted(object_class)}, not a TextGrid")
+    start = tokens.take_number()
+    end = tokens.take_number()
+    tiers = _read_chronological(tokens) if chronological else _read_tier_by_tier(tokens)
+
     transcripts = Transcripts(file.path)
-    transcripts.of().timings.observed.extend((ticks(max(start, 0), "xmin"), ticks(end, "xmax")))
-    add_tiers(transcripts.of(), tiers, file.tiers)
+    transcript = transcripts.of()
+    transcript.timings.observed.extend((ticks(max(start, 0), "xmin"), ticks(end, "xmax")))
+    add_tiers(transcript, tiers, file.tiers)
     return transcripts.finish()
 
 
-class _Values:
+class _Tokens:
+    """The numbers and strings of a file from the offset `start` on, to be taken in order."""
+
     def __init__(self, text: str, start: int) -> None:
-        self._text, self._start = text, start
-        self._values: list[str] = list(filter(None, _VALUE.findall(text, start)))
+        self._text = text
+        self._start = start
+        self._tokens: list[str] = list(filter(None, _TOKEN.findall(text, start)))
         self._taken = 0
 
     @property
-    def more(self) -> bool:
-        return self._taken < len(self._values)
+    def exhausted(self) -> bool:
+        return self._taken >= len(self._tokens)
 
-    def refusal(self, cause: str) -> InputError:
-        places = (match.start(1) for match in _VALUE.finditer(self._text, self._start) if match[1])
-        place = next(islice(places, self._taken - 1, None))
-        return InputError(cause, line=self._text.count("\n", 0, place) + 1)
+    def error(self, cause: str) -> InputError:
+        """Make an error that names the line of the token last taken. Offsets are found only now, to save time."""
+        offsets = (match.start(1) for match in _TOKEN.finditer(self._text, self._start) if match[1])
+        offset = next(islice(offsets, self._taken - 1, None))
+        return InputError(cause, line=self._text.count("\n", 0, offset) + 1)
+
+    def take_string(self) -> str:
+        token = self._take()
+        if token[0] != '"':
+            raise self.error(f"expected text in quotes, not {quoted(token)}")
+        return token[1:-1].replace('""', '"')
+
+    def take_number(self) -> float:
+        token = self._take()
+        try:
+            return float(token.replace(",", "."))
+        except ValueError:
+            raise self.error(f"expected a number, not {quoted(token)}") from None
+
+    def take_count(self) -> int:
+        number = self.take_number()
+        if not number.is_integer():
+            raise self.error(f"expected a count, not {number:g}")
+        return int(number)
+
+    def skip_empty_interval(self) -> bool:
+        """Pass over two times and an empty label, if they come next. Half of all intervals are empty."""
+        label_index = self._taken + 2
+        if label_index < len(self._tokens) and self._tokens[label_index] == _EMPTY_STRING:
+            self._taken = label_index + 1
+            return True
+        return False
 
     def _take(self) -> str:
-        if not self.more or self._values[self._taken] == '"':
+        if self.exhausted or self._tokens[self._taken] == _UNCLOSED_STRING:
             raise InputError("the file is truncated: it ends before its last tier does")
         self._taken += 1
-        return self._values[self._taken - 1]
-
-    def text(self) -> str:
-        if (value := self._take())[0] != '"':
-            raise self.refusal(f"expected text in quotes, not {quoted(value)}")
-        return value[1:-1].replace('""', '"')
-
-    def number(self) -> float:
-        value = self._take()
-        try:
-            return float(value.replace(",", "."))
-        except ValueError:
-            raise self.refusal(f"expected a number, not {quoted(value)}") from None
-
-    def count(self) -> range:
-        if not (value := self.number()).is_integer():
-            raise self.refusal(f"expected a count, not {value:g}")
-        return range(int(value))
-
-    def tier(self) -> tuple[Tier, bool]:
-        """A tier without its entries, and whether it holds intervals rather than points."""
-        kind, name = self.text(), self.text()
-        if kind not in ("IntervalTier", "TextTier", "PointTier"):
-            raise self.refusal(f"expected a tier, not {quoted(kind)}: a count of intervals may be wrong")
-        self.number(), self.number()
-        return Tier(name, []), kind == "IntervalTier"
-
-    def entry(self, tier: Tier, intervals: bool) -> None:
-        if intervals and self._values[self._taken + 2 : self._taken + 3] == ['""']:
-            self._taken += 3  # half of all intervals are empty
-            return
-        start, end, label = self.number(), self.number() if intervals else 0, self.text().strip()
-        if intervals and label:
-            try:
-                tier.entries.append((ticks(start, "start"), ticks(end, "end"), label))
-            except InputError as error:
-                raise self.refusal(error.cause) from None
+        return self._tokens[self._taken - 1]
 
 
-def _tier_by_tier(values: _Values) -> list[Tier]:
+def _read_tier_by_tier(tokens: _Tokens) -> list[Tier]:
+    """Read the long or the short form, in which each tier's entries follow its header."""
     tiers = []
-    for _ in values.count() if values.more else ():
-        tier, intervals = values.tier()
-        for _ in values.count():
-            values.entry(tier, intervals)
-        tiers += [tier] * intervals
-    if values.more:
-        raise values.refusal("the file goes on after its last tier: a count of tiers or intervals is too low")
+    tier_count = 0 if tokens.exhausted else tokens.take_count()
+    for _ in range(tier_count):
+        tier = _read_tier_header(tokens)
+        for _ in range(tokens.take_count()):
+            _read_entry(tokens, tier)
+        if tier is not None:
+            tiers.append(tier)
+    if not tokens.exhausted:
+        raise tokens.error("the file goes on after its last tier: a count of tiers or intervals is too low")
     return tiers
 
 
-def _chronological(values: _Values) -> list[Tier]:
-    tiers = {number + 1.0: values.tier() for number in values.count()}
-    while values.more:
-        if (number := values.number()) not in tiers:
-            raise values.refusal(f"there is no tier {number:g}")
-        values.entry(*tiers[number])
-    return [tier for tier, intervals in tiers.values() if intervals]
+def _read_chronological(tokens: _Tokens) -> list[Tier]:
+    """Read the form in which all headers come first, and each entry starts with the number of its tier."""
+    tier_count = tokens.take_count()
+    tiers = {float(number): _read_tier_header(tokens) for number in range(1, tier_count + 1)}
+    while not tokens.exhausted:
+        number = tokens.take_number()
+        if number not in tiers:
+            raise tokens.error(f"there is no tier {number:g}")
+        _read_entry(tokens, tiers[number])
+    return [tier for tier in tiers.values() if tier is not None]
+
+
+def _read_tier_header(tokens: _Tokens) -> Tier | None:
+    """Return an interval tier without its entries, or None for a tier of points."""
+    tier_class = tokens.take_string()
+    name = tokens.take_string()
+    if tier_class not in ("IntervalTier", "TextTier", "PointTier"):
+        raise tokens.error(f"expected a tier, not {quoted(tier_class)}: a count of intervals may be wrong")
+    tokens.take_number()  # xmin
+    tokens.take_number()  # xmax
+    return Tier(name, []) if tier_class == "IntervalTier" else None
+
+
+def _read_entry(tokens: _Tokens, tier: Tier | None) -> None:
+    """Add the next interval to `tier` if it has a label. Without a tier, pass over a point's time and mark."""
+    if tier is None:
+        tokens.take_number()
+        tokens.take_string()
+        return
+    if tokens.skip_empty_interval():
+        return
+    start = tokens.take_number()
+    end = tokens.take_number()
+    label = tokens.take_string().strip()
+    if label:
+        try:
+            tier.entries.append((ticks(start, "start"), ticks(end, "end"), label))
+        except InputError as error:
+            raise tokens.error(error.cause) from None
 
 
 def render(talk: Conversation) -> str:
-    """The long form, from the start to the end of the observed time."""
-    whole = talk.observed.extent or Spans([(0, 1)])  # Praat refuses a grid of no length
+    """Write the long form, from the start to the end of the observed time."""
+    extent = talk.observed.extent or Spans([(0, 1)])  # Praat refuses a grid of no length
+    ((start, end),) = extent
     tiers = tiers_of(talk)
-    ((start, end),) = whole
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', ""]
-    lines += [f"xmin = {decimal(start)}", f"xmax = {decimal(end)}", "tiers? <exists>"]
-    lines += [f"size = {len(tiers)}", "item []:"]
+    lines = [
+        'File type = "ooTextFile"',
+        'Object class = "TextGrid"',
+        "",
+        f"xmin = {decimal(start)}",
+        f"xmax = {decimal(end)}",
+        "tiers? <exists>",
+        f"size = {len(tiers)}",
+        "item []:",
+    ]
     for number, (name, _, label, spans) in enumerate(tiers, 1):
-        lines += [f"    item [{number}]:", *(" " * 8 + line for line in _tier(name, label, spans, whole))]
+        lines.append(f"    item [{number}]:")
+        lines.extend(f"        {line}" for line in _render_tier(name, label, spans, extent))
     return "\n".join(lines) + "\n"
 
 
-def _tier(name: str, label: str, spans: Spans, whole: Spans) -> Iterator[str]:
-    intervals = sorted([*((*span, label) for span in spans), *((*span, "") for span in whole - spans)])
+def _render_tier(name: str, label: str, spans: Spans, extent: Spans) -> Iterator[str]:
+    """Yield the lines of one tier. Praat's tiers have no gaps, so empty intervals fill the rest of `extent`."""
+    labelled = [(start, end, label) for start, end in spans]
+    empty = [(start, end, "") for start, end in extent - spans]
+    intervals = sorted(labelled + empty)
+    escaped_name = name.replace('"', '""')
     yield 'class = "IntervalTier"'
-    yield 'name = "{}"'.format(name.replace('"', '""'))
+    yield f'name = "{escaped_name}"'
     yield f"xmin = {decimal(intervals[0][0])}"
     yield f"xmax = {decimal(intervals[-1][1])}"
     yield f"intervals: size = {len(intervals)}"

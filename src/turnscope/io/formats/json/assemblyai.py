@@ -24,15 +24,20 @@ class Document(Struct):
     utterances: list[_Utterance] | None = None
 
 
-def add(transcripts: Transcripts, document: Document) -> None:
+def add_document(transcripts: Transcripts, document: Document) -> None:
+    """Add the words of each utterance or, where the transcript has no utterances, its list of words."""
     if document.status != "completed":
         raise InputError(f"holds no timed speech: the transcript's status is {quoted(document.status)}")
-    for utterance in document.utterances or [_Utterance(0, 0, words=document.words)]:
+    utterances = document.utterances or [_Utterance(start=0, end=0, words=document.words)]
+    for utterance in utterances:
+        words = utterance.words or []
+        if not words and utterance.end:
+            words = [utterance]  # it counts as one long word
         transcripts.of().add_words(
-            (_speaker(word) or _speaker(utterance), word.start / 1000, word.end / 1000, word.text)
-            for word in utterance.words or [utterance] * bool(utterance.end)
+            (_speaker(word) or _speaker(utterance), word.start / 1000, word.end / 1000, word.text) for word in words
         )
 
 
 def _speaker(word: _Word) -> str | None:
+    """The speaker's label, or else the channel's."""
     return speaker_name(word.channel if word.speaker is None else word.speaker)

@@ -1,8 +1,12 @@
 """Amazon Transcribe's JSON, with speaker labels, channel labels or neither."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
-from turnscope.io.annotations.transcript import Transcripts
+from turnscope.io.annotations.transcript import Transcripts, Word
+
+type _SpeakersByTime = dict[tuple[float | None, float | None], str | None]
 
 
 class _Alternative(Struct):
@@ -10,6 +14,8 @@ class _Alternative(Struct):
 
 
 class _Item(Struct):
+    """A word or a punctuation mark. Times are seconds."""
+
     start_time: float | None = None
     end_time: float | None = None
     speaker_label: str | None = None
@@ -18,6 +24,8 @@ class _Item(Struct):
 
 
 class _Group(Struct):
+    """The items of one speaker's segment, or of one channel."""
+
     items: list[_Item] = []
     speaker_label: str | None = None
     channel_label: str | None = None
@@ -38,21 +46,32 @@ class Document(Struct):
     results: _Results
 
 
-def add(transcripts: Transcripts, document: Document) -> None:
+def add_document(transcripts: Transcripts, document: Document) -> None:
+    """Add the words. The channels are the participants, unless there is only one or there are more speakers."""
     results = document.results
     channels = results.channel_labels.channels if results.channel_labels else []
+    speakers_by_time = _speakers_by_time(results)
+    speaker_count = len(set(speakers_by_time.values()))
+    by_channel = len(channels) > 1 and len(channels) >= speaker_count
+    groups = channels if by_channel else [_Group(results.items)]
+    for group in groups:
+        transcripts.of().add_words(_words(group, speakers_by_time))
+
+
+def _speakers_by_time(results: _Results) -> _SpeakersByTime:
+    """Older results name each word's speaker only in a separate list, which identifies the word by its times."""
     segments = results.speaker_labels.segments if results.speaker_labels else []
-    # Older results name each word's speaker only in a list of their own.
-    by_time = {(i.start_time, i.end_time): i.speaker_label or s.speaker_label for s in segments for i in s.items}
-    by_channel = len(channels) > 1 and len(channels) >= len(set(by_time.values()))
-    for group in channels if by_channel else [_Group(results.items)]:
-        transcripts.of().add_words(
-            (
-                group.channel_label or item.speaker_label or by_time.get((item.start_time, item.end_time)),
-                item.start_time,
-                item.end_time,
-                item.alternatives[0].content if item.alternatives else "",
-            )
-            for item in group.items
-            if item.type != "punctuation"
-        )
+    speakers: _SpeakersByTime = {}
+    for segment in segments:
+        for item in segment.items:
+            speakers[item.start_time, item.end_time] = item.speaker_label or segment.speaker_label
+    return speakers
+
+
+def _words(group: _Group, speakers_by_time: _SpeakersByTime) -> Iterator[Word]:
+    for item in group.items:
+        if item.type == "punctuation":
+            continue
+        speaker = group.channel_label or item.speaker_label or speakers_by_time.get((item.start_time, item.end_time))
+        text = item.alternatives[0].content if item.alternatives else ""
+        yield speaker, item.start_time, item.end_time, text

@@ -28,13 +28,16 @@ class Document(Struct):
     results: _Results
 
 
-def add(transcripts: Transcripts, document: Document) -> None:
+def add_document(transcripts: Transcripts, document: Document) -> None:
+    """Add the words of each channel's best alternative. With several channels, names are `ch1`, or `ch1-0`..."""
     channels = document.results.channels
     for number, channel in enumerate(channels, 1):
         words = channel.alternatives[0].words if channel.alternatives else []
-        voices = {word.speaker for word in words}
+        speakers = {word.speaker for word in words}
         if len(channels) == 1:
-            names = {voice: speaker_name(voice) for voice in voices}
+            names = {speaker: speaker_name(speaker) for speaker in speakers}
+        elif len(speakers) == 1:
+            names = dict.fromkeys(speakers, f"ch{number}")
         else:
-            names = {voice: f"ch{number}-{voice}" if len(voices) > 1 else f"ch{number}" for voice in voices}
+            names = {speaker: f"ch{number}-{speaker}" for speaker in speakers}
         transcripts.of().add_words((names[word.speaker], word.start, word.end, word.word) for word in words)

@@ -1,8 +1,8 @@
-"""JSON from other programs: telling by its keys which one wrote it."""
+"""Reading JSON from other programs, and telling by its keys which one wrote it."""
 
 import json
+import re
 from importlib import import_module
-from typing import Any
 
 import msgspec
 
@@ -11,7 +11,7 @@ from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
 
-_TITLES = {
+_PROGRAMS = {
     "assemblyai": "AssemblyAI",
     "aws": "AWS Transcribe",
     "deepgram": "Deepgram",
@@ -19,29 +19,39 @@ _TITLES = {
     "seglst": "SegLST",
     "whisper": "WhisperX",
 }
+"""Each module of this package, and the name that messages give its format."""
+_LIST_FORMATS = {"lhotse", "seglst"}
+_NOT_WHITESPACE = re.compile(r"[^ \t\n\r]")
 
 
 def read(file: TimingFile) -> list[Timings]:
-    document = _parsed(file.text)
-    if (name := _format(document)) is None:
-        raise InputError(f"not turnscope's JSON, nor that of {', '.join(_TITLES.values())}")
-    module = import_module(f"turnscope.io.formats.json.{name}")
+    """Read every recording in a JSON or JSON Lines file."""
+    document = _parse(file.text)
+    module_name = _guess_format(document)
+    if module_name is None:
+        raise InputError(f"not turnscope's JSON, nor that of {', '.join(_PROGRAMS.values())}")
+    if isinstance(document, dict) and module_name in _LIST_FORMATS:
+        document = [document]  # a JSON Lines file of a single line
+    module = import_module(f"turnscope.io.formats.json.{module_name}")
     transcripts = Transcripts(file.path)
-    if isinstance(document, dict) and name in ("lhotse", "seglst"):
-        document = [document]  # JSON lines, of which there is one
     try:
-        module.add(transcripts, msgspec.convert(document, module.Document, strict=False))
+        module.add_document(transcripts, msgspec.convert(document, module.Document, strict=False))
     except msgspec.ValidationError as error:
-        raise InputError(f"not as {_TITLES[name]} writes it: {error}") from None
+        raise InputError(f"not as {_PROGRAMS[module_name]} writes it: {error}") from None
     return transcripts.finish()
 
 
-def _parsed(text: str) -> Any:
-    """One document, or a list of those on its lines. Python's own parser reads the NaN that Python writes."""
-    decoder, documents, at = json.JSONDecoder(), [], 0
+def _parse(text: str) -> object:
+    """Return the one document, or a list if there are several.
+
+    This uses Python's own parser rather than msgspec's, since it reads the NaN that Python programs write.
+    """
+    decoder = json.JSONDecoder()
+    documents = []
+    position = 0
     try:
-        while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
-            document, at = decoder.raw_decode(text, at)
+        while match := _NOT_WHITESPACE.search(text, position):
+            document, position = decoder.raw_decode(text, match.start())
             documents.append(document)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg.lower()} in column {error.colno}", line=error.lineno) from None
@@ -50,18 +60,23 @@ def _parsed(text: str) -> Any:
     return documents[0] if len(documents) == 1 else documents
 
 
-def _format(document: Any) -> str | None:
+def _guess_format(document: object) -> str | None:
+    """Return the module that reads a document, judging by its keys or those of its first item."""
     first = document[0] if isinstance(document, list) and document else document
     if not isinstance(first, dict):
         return None
-    if "supervisions" in first or "tracks" in first or {"recording_id", "start"} <= first.keys():
+    keys = first.keys()
+    if keys & {"supervisions", "tracks"} or keys >= {"recording_id", "start"}:
         return "lhotse"
-    if first.keys() & {"session_id", "speaker"} and first.keys() & {"start_time", "end_time"}:
+    if keys & {"session_id", "speaker"} and keys & {"start_time", "end_time"}:
         return "seglst"
     if isinstance(document, list):
-        return "whisper" if {"start", "end"} <= first.keys() else None
-    if isinstance(results := first.get("results"), dict):
-        return "deepgram" if "channels" in results else "aws" if results.keys() & {"items", "transcripts"} else None
-    if first.keys() & {"segments", "word_segments"}:
+        return "whisper" if keys >= {"start", "end"} else None
+    results = first.get("results")
+    if isinstance(results, dict):
+        if "channels" in results:
+            return "deepgram"
+        return "aws" if results.keys() & {"items", "transcripts"} else None
+    if keys & {"segments", "word_segments"}:
         return "whisper"
-    return "assemblyai" if first.keys() & {"audio_url", "audio_duration", "utterances"} else None
+    return "assemblyai" if keys & {"audio_url", "audio_duration", "utterances"} else None

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from turnscope.core.time import optional_ticks, parse_time
-from turnscope.io.annotations.labels import meaning
+from turnscope.io.annotations.labels import Meaning, meaning
 from turnscope.io.annotations.transcript import Transcripts, speaker_name
 
 
@@ -15,14 +15,18 @@ class _Segment(Struct):
     words: str | None = None
 
 
-Document = list[_Segment]
+type Document = list[_Segment]
 
 
-def add(transcripts: Transcripts, document: Document) -> None:
+def add_document(transcripts: Transcripts, document: Document) -> None:
+    """Add each segment to the recording that its session names. A segment without words is speech."""
     for segment in document:
-        start, end = (
-            parse_time(time, what) if isinstance(time, str) else optional_ticks(time, what)
-            for time, what in ((segment.start_time, "start"), (segment.end_time, "end"))
-        )
-        speaker = speaker_name(segment.speaker)
-        transcripts.of(str(segment.session_id)).add(speaker, start, end, meaning(segment.words or "?"))
+        start = _to_ticks(segment.start_time, "start")
+        end = _to_ticks(segment.end_time, "end")
+        activity = meaning(segment.words) if segment.words else Meaning.SPEECH
+        transcripts.of(str(segment.session_id)).add(speaker_name(segment.speaker), start, end, activity)
+
+
+def _to_ticks(time: float | str | None, name: str) -> int | None:
+    """Convert seconds that are given as a number or as text."""
+    return parse_time(time, name) if isinstance(time, str) else optional_ticks(time, name)

@@ -6,8 +6,10 @@ from msgspec import Struct
 
 from turnscope.core.errors import InputError
 from turnscope.core.time import optional_ticks
-from turnscope.io.annotations.labels import Style, meaning
+from turnscope.io.annotations.labels import Meaning, Style, meaning
 from turnscope.io.annotations.transcript import Transcripts, speaker_name
+
+_IMPLAUSIBLE_SEGMENT_SECONDS = 120
 
 
 class _Word(Struct):
@@ -27,20 +29,39 @@ class _Result(Struct):
     word_segments: list[_Segment] = []
 
 
-Document = _Result | list[_Segment]
+type Document = _Result | list[_Segment]
 
 
-def add(transcripts: Transcripts, document: Document) -> None:
-    segments = document if isinstance(document, list) else document.segments or document.word_segments
-    lengths = [(s.end or 0) - (s.start or 0) for s in segments]
-    if lengths and statistics.median(lengths) >= 120 and all(float(length).is_integer() for length in lengths):
-        raise InputError("the times look like milliseconds, where segments have seconds")
+def add_document(transcripts: Transcripts, document: Document) -> None:
+    """Add the words of each segment or, where they have no times, the segment as a whole."""
+    segments = document if isinstance(document, list) else (document.segments or document.word_segments)
+    _check_unit(segments)
     transcript = transcripts.of()
     for segment in segments:
-        what = meaning(segment.text or segment.word or "?", Style.WORD if segment.word else Style.CAPTION)
-        own = speaker_name(segment.speaker)
-        if segment.words and what and any(word.start is not None for word in segment.words):
-            words = [(speaker_name(w.speaker) or own, w.start, w.end, w.word or w.text or "") for w in segment.words]
+        activity = _activity(segment)
+        speaker = speaker_name(segment.speaker)
+        if segment.words and activity and any(word.start is not None for word in segment.words):
+            words = [
+                (speaker_name(word.speaker) or speaker, word.start, word.end, word.word or word.text or "")
+                for word in segment.words
+            ]
             transcript.add_words(words, segment.start, segment.end)
         else:
-            transcript.add(own, optional_ticks(segment.start, "start"), optional_ticks(segment.end, "end"), what)
+            start = optional_ticks(segment.start, "start")
+            end = optional_ticks(segment.end, "end")
+            transcript.add(speaker, start, end, activity)
+
+
+def _check_unit(segments: list[_Segment]) -> None:
+    """Refuse times in whole numbers that, as seconds, would make the usual segment minutes long."""
+    durations = [(segment.end or 0) - (segment.start or 0) for segment in segments]
+    are_whole = all(duration.is_integer() for duration in durations)
+    if durations and are_whole and statistics.median(durations) >= _IMPLAUSIBLE_SEGMENT_SECONDS:
+        raise InputError("the times look like milliseconds, where segments have seconds")
+
+
+def _activity(segment: _Segment) -> Meaning:
+    text = segment.text or segment.word
+    if not text:
+        return Meaning.SPEECH  # a diariser's segment
+    return meaning(text, Style.WORD if segment.word else Style.CAPTION)

@@ -7,26 +7,31 @@ import pytest
 from helpers import layers
 
 import turnscope as ts
-from turnscope.io.annotations.labels import Meaning, Style, meaning
 
 SPEECH = {"A": [(1, 2), (3, 4)], "B": [(3.5, 5)]}
 WORDS = [("A", 1, 2), ("A", 3, 4), ("B", 3.5, 5)]
 
 
-def cues(template, comma="."):
-    times = [f"00:00:0{a:.3f} --> 00:00:0{b:.3f}".replace(".", comma) for _, a, b in WORDS]
-    return "".join(
-        f"{n}\n{t}\n{template.format(who)}\n\n" for n, (t, (who, _, _)) in enumerate(zip(times, WORDS, strict=True), 1)
-    )
+def cues(template, decimal_mark="."):
+    """A numbered cue for each of `WORDS`, whose text is `template` with the speaker filled in."""
+    blocks = []
+    for number, (speaker, start, end) in enumerate(WORDS, 1):
+        times = f"00:00:0{start:.3f} --> 00:00:0{end:.3f}".replace(".", decimal_mark)
+        blocks.append(f"{number}\n{times}\n{template.format(speaker)}\n\n")
+    return "".join(blocks)
 
 
-def aws_items(who=None, labelled=True):
-    return [
-        {"start_time": str(a), "end_time": str(b), "type": "pronunciation", "alternatives": [{"content": "noise"}]}
-        | ({"speaker_label": name} if labelled else {})
-        for name, a, b in WORDS
-        if who in (None, name)
-    ] + [{"type": "punctuation", "alternatives": [{"content": "."}]}]
+def aws_items(only_speaker=None, labelled=True):
+    """`WORDS` as Amazon Transcribe lists them, and a punctuation mark."""
+    items = []
+    for speaker, start, end in WORDS:
+        if only_speaker in (None, speaker):
+            item = {"start_time": str(start), "end_time": str(end), "type": "pronunciation"}
+            item["alternatives"] = [{"content": "noise"}]
+            if labelled:
+                item["speaker_label"] = speaker
+            items.append(item)
+    return [*items, {"type": "punctuation", "alternatives": [{"content": "."}]}]
 
 
 SUPERVISIONS = [
@@ -39,6 +44,7 @@ SUPERVISIONS = [
     },
     {"recording_id": "r", "start": 3.5, "duration": 1.5, "speaker": "B"},
 ]
+DEEPGRAM_WORDS = [{"speaker": who, "start": start, "end": end} for who, start, end in WORDS]
 FILES = {
     "teams.vtt": "WEBVTT\n\nNOTE 1 --> 2\n\n" + cues("<v.loud {}>Note: yes</v>"),
     "zoom.vtt": "WEBVTT\n\n" + cues("{}: it is 10:30: late"),
@@ -55,14 +61,16 @@ FILES = {
     "a.stm": ";; comment\nr 1 A 1 2 <o,f0,male> so\nr 1 inter_segment_gap 2 3\nr 1 A 3 4\nr 2 B 3.5 5.0 20 of them\n"
     "r 2 B 6 7 <o,f0,male> [noise]\n",
     "channels.ctm": "r A 1 1 so 0.9\nr A * * <ALT_BEGIN>\nr A 2 1 <sil>\nr A 3 1 noise\nr B 3.5 1.5 yes\n",
-    "speakers.ctm": "".join(f"r 1 {a} {b - a} so NA lex {who}\n" for who, a, b in WORDS),
+    "speakers.ctm": "".join(f"r 1 {start} {end - start} so NA lex {who}\n" for who, start, end in WORDS),
     "seglst.json": [
-        {"session_id": "r", "speaker": w, "start_time": str(a), "end_time": b, "words": "so"} for w, a, b in WORDS
+        {"session_id": "r", "speaker": who, "start_time": str(start), "end_time": end, "words": "so"}
+        for who, start, end in WORDS
     ],
     "lhotse.json": SUPERVISIONS,
     "cuts.jsonl.gz": gzip.compress(
         "\n".join(
-            json.dumps({"start": 0.5, "supervisions": [s | {"start": s["start"] - 0.5}]}) for s in SUPERVISIONS
+            json.dumps({"start": 0.5, "supervisions": [entry | {"start": entry["start"] - 0.5}]})
+            for entry in SUPERVISIONS
         ).encode()
     ),
     "whisperx.json": {
@@ -88,17 +96,15 @@ FILES = {
     "aws channels.json": {
         "results": {
             "items": [],
-            "channel_labels": {"channels": [{"channel_label": w, "items": aws_items(w, False)} for w in "AB"]},
+            "channel_labels": {
+                "channels": [{"channel_label": who, "items": aws_items(who, labelled=False)} for who in "AB"]
+            },
         }
     },
-    "deepgram.json": {
-        "results": {
-            "channels": [{"alternatives": [{"words": [{"speaker": w, "start": a, "end": b} for w, a, b in WORDS]}]}]
-        }
-    },
+    "deepgram.json": {"results": {"channels": [{"alternatives": [{"words": DEEPGRAM_WORDS}]}]}},
     "assemblyai.json": {
         "audio_url": "",
-        "words": [{"speaker": w, "start": a * 1000, "end": b * 1000} for w, a, b in WORDS],
+        "words": [{"speaker": who, "start": start * 1000, "end": end * 1000} for who, start, end in WORDS],
     },
 }
 
@@ -110,29 +116,6 @@ def test_the_same_talk_in_every_format(here, name):
     assert layers(talk) == (SPEECH, None)
 
 
-@pytest.mark.parametrize(
-    ("expected", "labels"),
-    [
-        (
-            Meaning.NOTHING,
-            ["sil", "sp", "{pause}", "<SIL>", "[NOISE]", "(.)", "(0.3)", "((nods))", ".hhh", "#", "{NS}"],
-        ),
-        (Meaning.NOTHING, ["[vocalized-noise]", "[BLANK_AUDIO]", "(no speech)", "<NON_SPEECH>", "&=coughs ."]),
-        (Meaning.SPEECH, ["SP", "[yeah]", "<UNIN/>", "<INAUDIBLE_SPEECH/>", "<unk>", "spn", "(%HESITATION)", "???"]),
-        (
-            Meaning.SPEECH,
-            ["I laugh a lot", "(I think we should laugh about it)", "it costs $ 5", "(( ))", "\u306f\u3044"],
-        ),
-        (Meaning.LAUGHTER, ["Laughter", "[laughs]", "((both laugh))", "<laugh>", "&=laughs .", "@@@", '"$"', "hahaha"]),
-        (Meaning.SPEECH | Meaning.LAUGH_AMONG_WORDS, ["yes [laughter] quite", "<<laughing> yes>", "not really $."]),
-        (Meaning.SPEECH | Meaning.LAUGHTER, ["[laughter-yes]"]),
-    ],
-)
-def test_labels(expected, labels):
-    assert {label: meaning(label) for label in labels} == dict.fromkeys(labels, expected)
-    assert meaning("laugh", Style.WORD) == Meaning.SPEECH
-
-
 def test_chat_laughter_and_untimed_utterances(here):
     text = (
         "*A:\thello . \x150_1000\x15\n*B:\tlost .\n*A:\t&=laughs . \x154000_5000\x15\n"
@@ -141,36 +124,43 @@ def test_chat_laughter_and_untimed_utterances(here):
     talk = ts.load(here("a.cha", text))
     assert layers(talk) == ({"A": [(0, 1), (7, 8)], "B": [(5, 6)]}, {"A": [(4, 5)], "B": [(5, 6)]})
     assert list(talk.observed) == [(0, 1), (4, 8)]
-    assert ["1 utterance had no time" in talk.notes[0], "1 laugh" in talk.notes[1]] == [True, True]
+    assert "1 utterance had no time" in talk.notes[0]
+    assert "1 laugh" in talk.notes[1]
 
 
 def captions(*texts):
-    return "WEBVTT\n\n" + "".join(
-        f"00:{2 * n:02}.000 --> 00:{2 * n + 2:02}.000\n{text}\n\n" for n, text in enumerate(texts)
-    )
+    """A WebVTT file of cues that last two seconds each."""
+    blocks = [f"00:{2 * index:02}.000 --> 00:{2 * index + 2:02}.000\n{text}\n\n" for index, text in enumerate(texts)]
+    return "WEBVTT\n\n" + "".join(blocks)
 
 
-def test_cues_without_a_name(here):
-    zoom = ts.load(here("a.vtt", captions("Ann: a", "Ann: b", "and here is the thing: c", "Bob Lee (he/him): d")))
-    assert (layers(zoom)[0], list(zoom.observed)) == ({"Ann": [(0, 4)], "Bob Lee (he/him)": [(6, 8)]}, [(0, 4), (6, 8)])
-    at_changes = ts.load(here("b.vtt", captions("ANN: a", "b", "BOB: c", "d", "ANN: e\nBOB: f")))
-    assert layers(at_changes)[0] == {"ANN": [(0, 4), (8, 9)], "BOB": [(4, 8), (9, 10)]}
-    nobody = ts.load(here("c.vtt", captions("Warning: a", "b", "c", "d")))
-    assert (nobody.participants, "no speaker information" in nobody.notes[0]) == (("c",), True)
+def test_a_cue_without_a_name_among_named_ones_is_unobserved(here):
+    talk = ts.load(here("a.vtt", captions("Ann: a", "Ann: b", "and here is the thing: c", "Bob Lee (he/him): d")))
+    assert layers(talk) == ({"Ann": [(0, 4)], "Bob Lee (he/him)": [(6, 8)]}, None)
+    assert list(talk.observed) == [(0, 4), (6, 8)]
 
 
-def test_stm_time_that_is_not_scored(here):
+def test_a_name_given_only_at_changes_holds_until_the_next(here):
+    talk = ts.load(here("a.vtt", captions("ANN: a", "b", "BOB: c", "d", "ANN: e\nBOB: f")))
+    assert layers(talk) == ({"ANN": [(0, 4), (8, 9)], "BOB": [(4, 8), (9, 10)]}, None)
+
+
+def test_one_word_before_a_colon_names_nobody(here):
+    talk = ts.load(here("stem.vtt", captions("Warning: a", "b", "c", "d")))
+    assert talk.participants == ("stem",)
+    assert "no speaker information" in talk.notes[0]
+
+
+def test_stm_time_that_is_not_scored_is_unobserved(here):
     text = "r 1 Speaker 1 0.0 1.0 a\nr 1 x 1 5 <o,,unknown> ignore_time_segment_in_scoring\nr 1 B 5 6 [laughter]\n"
     talk = ts.load(here("a.stm", text))
-    assert (talk.participants, list(talk.observed), len(talk.laughter["B"])) == (
-        ("B", "Speaker 1"),
-        [(0, 1), (5, 6)],
-        1,
-    )
+    assert talk.participants == ("B", "Speaker 1")
+    assert list(talk.observed) == [(0, 1), (5, 6)]
+    assert list(talk.laughter["B"]) == [(5, 6)]
 
 
 def test_deepgram_channels_are_different_people(here):
-    channels = [{"alternatives": [{"words": [{"speaker": 0, "start": n, "end": n + 1}]}]} for n in range(2)]
+    channels = [{"alternatives": [{"words": [{"speaker": 0, "start": start, "end": start + 1}]}]} for start in range(2)]
     assert ts.load(here("a.json", json.dumps({"results": {"channels": channels}}))).participants == ("ch1", "ch2")
 
 

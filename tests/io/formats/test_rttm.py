@@ -1,5 +1,7 @@
+"""RTTM and UEM files."""
+
+import copy
 import gzip
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
@@ -10,10 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import turnscope as ts
-from turnscope.io import columns
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import assemble
-from turnscope.io.formats import rttm
+from turnscope.io.formats import rttm, rttm_bulk
 
 HEADER = "Type,File,Channel,Start,Duration,Words,Subtype,Speaker,Confidence,Lookahead\n"
 
@@ -41,8 +42,9 @@ AS_SAVED = {
 @pytest.mark.parametrize("form", AS_SAVED)
 def test_rttm_as_people_save_it(here, form):
     talk = ts.load(here("meet.rttm", AS_SAVED[form]))
-    speech, laughter = {"A": [(1, 4), (66.5, 70)], "B": [(3.5, 6)]}, {"A": [(4.5, 5.5)]}
-    assert replace(talk, sources=()) == ts.Conversation(speech, "meet", laughter=laughter)
+    speech = {"A": [(1, 4), (66.5, 70)], "B": [(3.5, 6)]}
+    laughter = {"A": [(4.5, 5.5)]}
+    assert copy.replace(talk, sources=()) == ts.Conversation(speech, "meet", laughter=laughter)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +80,8 @@ def test_recordings_and_files(here):
 )
 def test_a_uem_says_what_was_observed(here, regions):
     talk = ts.load(here("meet.rttm", RTTM), uem=here("meet.uem", regions), end=75)
-    assert (list(talk.observed), list(talk.speech["B"])) == ([(0, 5), (60, 75)], [(3.5, 5)])
+    assert list(talk.observed) == [(0, 5), (60, 75)]
+    assert list(talk.speech["B"]) == [(3.5, 5)]
 
 
 def test_rttm_keeps_awkward_names_apart_and_holes_unobserved(here):
@@ -86,7 +89,9 @@ def test_rttm_keeps_awkward_names_apart_and_holes_unobserved(here):
     speech = {name: [(row, 20)] for row, name in enumerate(names)}
     ts.save(ts.Conversation(speech, "my talk", observed=[(0, 8), (9, 20)]), "out.rttm")
     back = ts.load("out.rttm")
-    assert (back.name, len(back.participants), list(back.observed)) == ("my_talk", 5, [(0, 8), (9, 20)])
+    assert back.name == "my_talk"
+    assert sorted(next(iter(spans))[0] for spans in back.speech.values()) == [0, 1, 2, 3, 4]
+    assert list(back.observed) == [(0, 8), (9, 20)]
 
 
 RECORDS = st.tuples(
@@ -99,26 +104,46 @@ RECORDS = st.tuples(
 
 
 @given(st.lists(RECORDS, min_size=1, max_size=6), st.integers(0, 999))
-def test_reading_in_bulk_gives_what_reading_line_by_line_does(kinds, seed):
+def test_neither_caching_nor_bulk_parsing_changes_what_is_read(kinds, seed):
     random = Random(seed)
     lines = [LINE.format(0, 1, "A")]
     for kind, recording, time, gap, rest in random.choices(kinds, k=150):
-        start, length = time.format(random.uniform(0, 9000)), time.format(random.uniform(0, 9))
+        start = time.format(random.uniform(0, 9000))
+        length = time.format(random.uniform(0, 9))
         lines.append(gap.join([kind, recording, "1", start, length, "<NA>", "laugh", rest]) + "\n")
     file = TimingFile(Path("a.rttm"), "".join(lines))
 
-    def read(**settings):
-        with patch.multiple(columns, **settings):
-            return [assemble([part]) for part in rttm.read(file)]
+    def read():
+        return [assemble([timings]) for timings in rttm.read(file)]
 
-    assert read(_BLOCK=3000) == read(_WORTHWHILE=10**9)
+    line_by_line = read()
+    with patch.object(rttm, "_MAX_CACHED_KEYS", 0):
+        assert read() == line_by_line
+    with patch.object(rttm, "BULK_CHARACTERS", 0), patch.object(rttm_bulk, "BLOCK_CHARACTERS", 3000):
+        assert read() == line_by_line
 
 
-def test_a_fault_deep_in_a_long_file_is_named_by_its_line(here):
-    lines = [LINE.format(n, 0.5, "AB"[n % 2]) for n in range(5000)]
-    lines[4321] = LINE.format(7, "0.5.1", "A")
-    with pytest.raises(ts.InputError, match=r"line 4322: duration '0\.5\.1'"):
-        ts.load(here("long.rttm", "".join(lines)))
+# The shorter file is read line by line, and the longer one in bulk.
+SHORT_AND_LONG = pytest.mark.parametrize("line_count", [50, rttm.BULK_CHARACTERS // 20])
+
+
+@SHORT_AND_LONG
+@pytest.mark.parametrize(
+    ("duration", "cause"),
+    [("0.5.1", r"duration '0\.5\.1'"), ("-1", "duration is negative"), ("172800", "the record ends beyond")],
+)
+def test_a_fault_deep_in_a_file_is_named_by_its_line(here, line_count, duration, cause):
+    lines = [LINE.format(index, 0.5, "AB"[index % 2]) for index in range(line_count)]
+    lines[-10] = LINE.format(7, duration, "A")
+    with pytest.raises(ts.InputError, match=f"line {line_count - 9}: {cause}"):
+        ts.load(here("meet.rttm", "".join(lines)))
+
+
+@SHORT_AND_LONG
+def test_a_file_cut_off_in_a_name_is_refused(here, line_count):
+    text = "".join(LINE.format(index, 0.5, "Ann") for index in range(line_count))
+    with pytest.raises(ts.InputError, match=f"line {line_count}: the file is truncated"):
+        ts.load(here("meet.rttm", text.removesuffix("n <NA> <NA>\n")))
 
 
 @pytest.mark.parametrize("name", ["meet", "meet.txt", "meet.csv", "meet.rttm.gz"])
