@@ -1,17 +1,15 @@
 """Compiling inner loops. Importing this module loads Numba, which takes half a second."""
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from typing import cast
 
 from numba import njit
 
-Arguments = ParamSpec("Arguments")
-Value = TypeVar("Value")
-
 
 def compiled[**Arguments, Value](function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
-    """Compile on first use, and keep the machine code on disk where any folder can be written."""
+    """Compile a function on its first call, and cache the machine code on disk if any folder can be written."""
     try:
-        return cast(Callable[Arguments, Value], njit(cache=True, nogil=True)(function))
+        dispatcher = njit(cache=True, nogil=True)(function)
     except RuntimeError:  # a read-only installation without a home folder, as in many containers
-        return cast(Callable[Arguments, Value], njit(nogil=True)(function))
+        dispatcher = njit(nogil=True)(function)
+    return cast(Callable[Arguments, Value], dispatcher)

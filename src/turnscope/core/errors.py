@@ -1,40 +1,74 @@
-"""The one exception that bad input raises."""
+"""The one exception that bad input raises, and the wording that its messages share."""
 
 from os import PathLike
 
 
 class InputError(ValueError):
-    """Input or usage that turnscope refuses. The message is one line: file, line number and cause."""
+    """Input or usage that turnscope refuses. The message is one line: file, line number and cause.
+
+    Args:
+        cause: What is wrong, and where possible how to put it right.
+        path: The file at fault, if there is one.
+        line: The number of the line at fault, counted from 1. It is shown only with a `path`.
+
+    Examples:
+        >>> _ = Path("call.csv").write_text("speaker,start,end\\nAnn,soon,4\\n")
+        >>> try:
+        ...     ts.load("call.csv")
+        ... except ts.InputError as error:
+        ...     print(error)
+        call.csv, line 2: start 'soon' is neither seconds nor h:mm:ss
+    """
+
+    cause: str
+    """What is wrong, without the file and the line."""
+    path: str | PathLike[str] | None
+    """The file at fault, if there is one."""
+    line: int | None
+    """The number of the line at fault, counted from 1, if it is known."""
 
     def __init__(self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
-        place = "" if path is None else f"{path}: " if line is None else f"{path}, line {line}: "
-        super().__init__(printable(place + cause))
-        self.cause, self.path, self.line = cause, path, line
+        if path is None:
+            message = cause
+        elif line is None:
+            message = f"{path}: {cause}"
+        else:
+            message = f"{path}, line {line}: {cause}"
+        super().__init__(printable(message))
+        self.cause = cause
+        self.path = path
+        self.line = line
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Pickle the three parts rather than the message, so that they survive the way back from a worker."""
         return InputError, (self.cause, self.path, self.line)
 
     def at(self, line: int) -> InputError:
-        """The same refusal, of this line."""
+        """Return the same error, placed at the given line."""
         return InputError(self.cause, self.path, line)
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, so that users' text can neither break a line nor steer a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    """Escape control characters, so that users' text can neither break a line nor steer a terminal."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def quoted(text: str, longest: int = 40) -> str:
-    """Users' text in quotes, cut to a length that fits a message."""
-    return repr(text if len(text) <= longest else text[:longest] + "...")
+    """Put users' text in quotes for a message, and cut it after `longest` characters."""
+    if len(text) > longest:
+        text = text[:longest] + "..."
+    return repr(text)
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 word` or `2 words`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """Put a count before a noun, as in `1 word` and `2 words`."""
+    ending = "" if count == 1 else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def listed(names: list[str], most: int = 5) -> str:
-    """The first few names, for a message."""
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(quoted(name) for name in names[:most]) + rest
+    """Quote the first `most` names for a message, and count the rest."""
+    shown = ", ".join(quoted(name) for name in names[:most])
+    if len(names) > most:
+        return f"{shown} and {len(names) - most} more"
+    return shown

@@ -1,21 +1,21 @@
-"""Telling whoever watches how far long work has come. By default nobody does."""
+"""Progress reports from long tasks. They go nowhere unless a caller sets `watcher`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 watcher: ContextVar[Callable[[str, float], None]] = ContextVar("watcher", default=lambda task, done: None)
-"""Called with the task's name and the share of it that is done, which is 1 only at its end."""
+"""Called with a task's name and the fraction of it that is done, which is 1 only at its end."""
+
+_ALMOST_DONE = 0.999
+"""The highest fraction that is reported before the end, in case there are more items than expected."""
 
 
 def tracked[Item](task: str, items: Iterable[Item], count: float) -> Iterator[Item]:
-    """`items`, of which there are about `count`."""
+    """Yield `items`, of which there are about `count`, and report the progress of `task` before each."""
     report = watcher.get()
     try:
-        for number, item in enumerate(items):
-            report(task, min(number / max(count, 1), 0.999))
+        for done, item in enumerate(items):
+            report(task, min(done / max(count, 1), _ALMOST_DONE))
             yield item
     finally:
         report(task, 1.0)

@@ -7,18 +7,26 @@ from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_HOURS, MAX_SECONDS
 
 TICKS_PER_SECOND = 1_000_000
+TICKS_PER_MILLISECOND = 1000
+SECONDS_PER_MILLISECOND = 1e-3
+SECONDS_PER_MINUTE = 60
+SECONDS_PER_HOUR = 3600
 
 BRIDGE = 0.2
 """Gaps in one participant's speech that are shorter than this many seconds lie inside a talkspurt."""
 
+# The mark between thousands in `1,283.5`, `1.283,5` and `1 283`.
 _THOUSANDS_MARK = re.compile(r"(?<=\d)(?:,(?=\d{3}\.)|\.(?=\d{3},)|\s(?=\d{3}\b))")
-_WITH_UNIT = re.compile(r"(.*\d) ?(m)?s(?:ecs?)?", re.IGNORECASE)
-_IN_WORDS = re.compile(r"(?:(\d{1,9}) ?h ?)?(?:(\d{1,9}) ?m(?:in)? ?)?(?:(\d{1,9}(?:\.\d+)?) ?s)?", re.IGNORECASE)
-_CLOCK = re.compile(r"(?:(\d{1,9}):)?(\d{1,9}):([0-5]?\d(?:\.\d*)?)")
+# `83.5 sec` or `83500ms`.
+_WITH_UNIT = re.compile(r"(?P<number>.*\d) ?(?P<milli>m)?s(?:ecs?)?", re.IGNORECASE)
+# `1h 2m 3.5s`, or any part of it.
+_HMS_LETTERS = re.compile(r"(?:(\d{1,9}) ?h ?)?(?:(\d{1,9}) ?m(?:in)? ?)?(?:(\d{1,9}(?:\.\d+)?) ?s)?", re.IGNORECASE)
+# `1:02:03.5` or `62:03.5`.
+_HMS_COLONS = re.compile(r"(?:(\d{1,9}):)?(\d{1,9}):([0-5]?\d(?:\.\d*)?)")
 
 
 def ticks(seconds: float, what: str = "time") -> int:
-    """A time or length in ticks. Refuses what is negative, not finite or beyond the limit, naming `what`."""
+    """Convert a time or a length to ticks. `what` names it in the error for a negative, infinite or huge value."""
     if 0 <= seconds <= MAX_SECONDS:
         return round(seconds * TICKS_PER_SECOND)
     if not math.isfinite(seconds):
@@ -28,43 +36,58 @@ def ticks(seconds: float, what: str = "time") -> int:
     raise InputError(f"{what} ({seconds:g} s) is beyond the limit of {MAX_HOURS} hours")
 
 
+def optional_ticks(seconds: float | None, what: str) -> int | None:
+    """Like `ticks`, but return None for a missing time, which Python programs also write as NaN."""
+    if seconds is None or math.isnan(seconds):
+        return None
+    return ticks(seconds, what)
+
+
 def parse_time(text: str, what: str = "time", unit: float = 1.0) -> int:
-    """Ticks from `83.5`, `83,5`, `83.5s`, `1:23.5`, `0:01:23.5` or `1,283.5`. A bare number counts `unit` seconds."""
-    if text.replace(".", "", 1).isdecimal():
+    """Convert `83.5`, `83,5`, `83.5s`, `1m23.5s`, `1:23.5`, `0:01:23.5` or `1,283.5` to ticks.
+
+    A number that states no unit of its own is in units of `unit` seconds. `what` names the time in errors.
+    """
+    if text.replace(".", "", 1).isdecimal():  # the usual case, which needs no regular expression
         return ticks(float(text) * unit, what)
-    spelled = (text if ":" in text else _THOUSANDS_MARK.sub("", text)).strip().replace(",", ".")
-    if spelled[-1:].isalpha() and (parts := _IN_WORDS.fullmatch(spelled)):
-        return ticks(sum(float(part) * size for part, size in zip(parts.groups("0"), (3600, 60, 1), strict=True)), what)
-    if spelled[-1:].isalpha() and (stated := _WITH_UNIT.fullmatch(spelled)):
-        spelled, unit = stated[1], 1e-3 if stated[2] else 1.0
-    if clock := _CLOCK.fullmatch(spelled):
-        hours, minutes, rest = clock.groups("0")
-        return ticks(int(hours) * 3600 + int(minutes) * 60 + float(rest), what)
+
+    spelling = text if ":" in text else _THOUSANDS_MARK.sub("", text)
+    spelling = spelling.strip().replace(",", ".")
+    if spelling[-1:].isalpha():
+        if match := _HMS_LETTERS.fullmatch(spelling):
+            return ticks(_total_seconds(match), what)
+        if match := _WITH_UNIT.fullmatch(spelling):
+            spelling = match["number"]
+            unit = SECONDS_PER_MILLISECOND if match["milli"] else 1.0
+    if match := _HMS_COLONS.fullmatch(spelling):
+        return ticks(_total_seconds(match), what)
     try:
-        value = float(spelled)
+        number = float(spelling)
     except ValueError:
         raise InputError(f"{what} {quoted(text)} is neither seconds nor h:mm:ss") from None
-    return ticks(value * unit, what)
+    return ticks(number * unit, what)
+
+
+def _total_seconds(match: re.Match[str]) -> float:
+    hours, minutes, seconds = match.groups("0")
+    return int(hours) * SECONDS_PER_HOUR + int(minutes) * SECONDS_PER_MINUTE + float(seconds)
 
 
 def decimal(seconds: float) -> str:
-    """Seconds as exact text with three to six decimals."""
+    """Format seconds exactly, with three to six decimals."""
     text = f"{seconds:.6f}"
     return text[:-3] + text[-3:].rstrip("0")
 
 
 def clock(seconds: float) -> str:
-    """Whole seconds as `m:ss` or `h:mm:ss`."""
-    minutes, rest = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}"
+    """Format a time as `m:ss` or `h:mm:ss`, to the nearest second."""
+    total_minutes, whole_seconds = divmod(round(seconds), SECONDS_PER_MINUTE)
+    hours, minutes = divmod(total_minutes, 60)
+    if hours:
+        return f"{hours}:{minutes:02}:{whole_seconds:02}"
+    return f"{minutes}:{whole_seconds:02}"
 
 
 def milliseconds(seconds: float) -> int:
-    """The nearest whole millisecond, for the formats that can hold nothing finer."""
-    return (round(seconds * TICKS_PER_SECOND) + 500) // 1000
-
-
-def optional_ticks(seconds: float | None, what: str) -> int | None:
-    """None for a time that is not given, which Python's programs also write as NaN."""
-    return None if seconds is None or math.isnan(seconds) else ticks(seconds, what)
+    """Round to whole milliseconds, halves upward, for the formats that can hold nothing finer."""
+    return (round(seconds * TICKS_PER_SECOND) + TICKS_PER_MILLISECOND // 2) // TICKS_PER_MILLISECOND

@@ -9,20 +9,21 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from turnscope.core.errors import InputError
-from turnscope.core.limits import MAX_FILE_BYTES
+from turnscope.core.limits import MAX_FILE_BYTES, MEGABYTE
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @contextmanager
 def naming(path: Path | str | None, line: int | None = None) -> Iterator[None]:
-    """Put the file's name in front of any system error raised inside, and of any refusal that lacks one."""
+    """Add the file and line to any `InputError` that lacks them, and turn a system error into one that has the file."""
     try:
         yield
     except InputError as error:
         raise InputError(error.cause, error.path or path, error.line or line) from None
     except OSError as error:
-        raise InputError((error.strerror or str(error)).lower(), path) from None
+        cause = error.strerror or str(error)
+        raise InputError(cause.lower(), path) from None
 
 
 def check_readable(path: Path) -> None:
@@ -36,34 +37,38 @@ def check_readable(path: Path) -> None:
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Read a whole file or pipe, and refuse one of more than `limit` bytes."""
     check_readable(path)
     with naming(path), path.open("rb") as file:
-        size = path.stat().st_size  # a pipe has none, so the length is checked again after reading
-        if size > limit or len(data := file.read(size or limit + 1)) > limit:
-            raise InputError(f"the file is larger than the limit of {limit >> 20} MB")
-    return data
+        size = path.stat().st_size
+        if size <= limit:
+            data = file.read(size or limit + 1)  # a pipe has no size, so its length is checked after reading
+            if len(data) <= limit:
+                return data
+        raise InputError(f"the file is larger than the limit of {limit // MEGABYTE} MB")
 
 
 def read_text(path: Path) -> str:
-    """Text in UTF-8, UTF-16 with a byte-order mark, or Windows-1252, with line feeds as line breaks."""
-    data = _unzipped(path) if path.suffix.lower() == ".gz" else read_bytes(path)
+    """Read UTF-8, UTF-16 with a byte-order mark, or Windows-1252, gzipped or not. Line breaks become line feeds."""
+    data = _read_gzipped(path) if path.suffix.lower() == ".gz" else read_bytes(path)
     # With an empty sample the library has no text to judge, and takes the first encoding that decodes all the bytes:
     # that of a byte-order mark, then UTF-8, then Windows-1252. An encoding that the text itself names is not heeded.
     match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
+    if match is None or "\0" in str(match):
         raise InputError("not a text file in UTF-8, UTF-16 or Windows-1252", path)
-    return IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    return IncrementalNewlineDecoder(None, translate=True).decode(str(match), final=True)
 
 
-def _unzipped(path: Path) -> bytes:
+def _read_gzipped(path: Path) -> bytes:
     import gzip
     import zlib
 
     with naming(path):
+        packed = BytesIO(read_bytes(path))
         try:
-            data = gzip.GzipFile(fileobj=BytesIO(read_bytes(path))).read(MAX_FILE_BYTES + 1)
+            data = gzip.GzipFile(fileobj=packed).read(MAX_FILE_BYTES + 1)
         except EOFError, zlib.error, gzip.BadGzipFile:
             raise InputError("is truncated, damaged or not a gzip file") from None
         if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"unpacked, the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+            raise InputError(f"unpacked, the file is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB")
     return data

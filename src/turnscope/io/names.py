@@ -1,4 +1,4 @@
-"""Names as formats and file systems can carry them."""
+"""The names of participants and recordings: cleaning, comparing, and spelling them for formats and file systems."""
 
 import os
 import re
@@ -9,68 +9,83 @@ from pathlib import Path
 from turnscope.core.conversation import check_name
 
 FORMULA_STARTS = ("=", "+", "-", "@")
-"""What makes a spreadsheet run a cell."""
+"""The first characters that make a spreadsheet run a cell as a formula."""
+
+# White space, a first character that starts a comment or a quotation, and the `<` of a name that is `<NA>`.
+_UNSAFE_IN_FIELD = re.compile(r'\s|^[;#"]|^<(?=(?i:na)>$)')
+# What Windows forbids, and the leading dot that hides a folder elsewhere.
+_UNSAFE_IN_FOLDER = re.compile(r'[<>:"/\\|?*]|^\.|[. ]$')
+_MAX_FOLDER_NAME_BYTES = 200
+_SORTED_DIGITS = 20
+"""Numbers in names are padded to this width, so that they sort as text."""
 
 
 def unguarded(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running a name."""
-    return cell[1:] if cell[:1] == "'" and cell.lstrip("' ")[:1] in FORMULA_STARTS else cell
+    """Remove the apostrophe that keeps a spreadsheet from running a name as a formula."""
+    if cell[:1] == "'" and cell.lstrip("' ")[:1] in FORMULA_STARTS:
+        return cell[1:]
+    return cell
 
 
 def distinct(names: Iterable[str], spell: Callable[[str], str]) -> dict[str, str]:
-    """Each name as `spell` writes it, with `_2`, `_3`... added where two would become the same.
+    """Map each name to its spelling by `spell`, with `_2`, `_3`... added where two would become the same.
 
-    A name that `spell` leaves alone keeps its spelling. Names of one `likeness` count as the same.
+    A name that `spell` leaves alone has first claim to its spelling. Names of one `likeness` count as the same.
     """
-    spelled: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     taken = set()
     for name in sorted(names, key=lambda name: (spell(name) != name, name)):
-        candidate, copy = spell(name), 1
+        candidate = spell(name)
+        number = 1
         while likeness(candidate) in taken:
-            copy += 1
-            candidate = f"{spell(name)}_{copy}"
+            number += 1
+            candidate = f"{spell(name)}_{number}"
         taken.add(likeness(candidate))
-        spelled[name] = candidate
-    return spelled
+        spellings[name] = candidate
+    return spellings
 
 
 def clean_name(name: str) -> str:
-    """A participant's name as read from a file. An accent may be one character or two, and is made one."""
-    name = unicodedata.normalize("NFC", name.strip().replace("\xa0", " "))
+    """Tidy and check a name that was read from a file. An accent may be one character or two, and is made one."""
+    name = name.strip().replace("\xa0", " ")  # a no-break space
+    name = unicodedata.normalize("NFC", name)
     check_name(name)
     return name
 
 
 def likeness(name: str) -> str:
-    """What is the same in names that may be one person's, typed twice: `Ann`, `ANN` and `Ann.`."""
+    """Return a key that is equal for names that may be one person's, typed twice: `Ann`, `ANN` and `Ann.`."""
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def as_field(name: str) -> str:
-    """A name as one field of an RTTM or UEM line: no white space, and nothing that starts a comment."""
-    return re.sub(r'\s|^[;#"]|^<(?=(?i:na)>$)', "_", name)
+    """Spell a name as one field of an RTTM or UEM line."""
+    return _UNSAFE_IN_FIELD.sub("_", name)
 
 
 def recording_key(name: str) -> str:
-    """What is the same in every spelling of one recording's name, in a timing file or as a file's stem."""
+    """Return a key that is equal for every spelling of a recording's name, in a timing file or as a file's stem."""
     return as_field(unicodedata.normalize("NFC", name)).casefold()
 
 
 def folders_of(paths: Iterable[Path]) -> list[Path]:
-    """The folder of each file. Links stay as they are named."""
+    """Return the absolute folder of each file, without following links."""
     return [Path(os.path.abspath(path)).parent for path in paths]  # noqa: PTH100
 
 
 def shared_folder(paths: Iterable[Path]) -> str:
-    """The name for a recording that is made of several files."""
+    """Name a recording that is made of several files after the deepest folder that holds them all."""
     return Path(os.path.commonpath(folders_of(paths))).name or "recording"
 
 
 def as_folder(name: str) -> str:
-    """A name as one visible folder on any file system."""
-    return re.sub(r'[<>:"/\\|?*]|^\.|[. ]$', "_", name.encode()[:200].decode(errors="ignore"))
+    """Spell a name as one visible folder on any file system."""
+    shortened = name.encode()[:_MAX_FOLDER_NAME_BYTES].decode(errors="ignore")
+    return _UNSAFE_IN_FOLDER.sub("_", shortened)
 
 
 def natural_order(name: str) -> tuple[list[str], str]:
-    """A sort key that puts `spk2` before `spk10`."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name
+    """Return a sort key that puts `spk2` before `spk10`."""
+    parts = re.split(r"(\d+)", name.casefold())
+    padded = [part.zfill(_SORTED_DIGITS) if part.isdigit() else part for part in parts]
+    return padded, name

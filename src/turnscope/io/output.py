@@ -1,7 +1,7 @@
 """Writing files whole or not at all, and never over anything that turnscope did not write.
 
-Beside its output turnscope keeps a hidden folder with the checksum of each file it wrote. A file whose
-content has no such receipt is someone's work, even if it began as turnscope's and was then corrected.
+Beside its output turnscope keeps a hidden folder with a receipt, which is a checksum, for each file that it wrote.
+A file whose content has no receipt is someone's work, even if it began as turnscope's and was then corrected.
 """
 
 import hashlib
@@ -16,57 +16,87 @@ from turnscope.core.errors import InputError
 from turnscope.io.files import naming
 
 RECEIPTS = ".turnscope"
+"""The name of the hidden folder."""
 
-Content = str | bytes | Callable[[Path], object]
+type Content = str | bytes | Callable[[Path], object]
 """What a file holds, or for a large one a function that writes it to a given path."""
+
+type _FileIdentity = tuple[int, int]
+"""A device and an inode, which stay the same when a file is reached through a link or in another letter case."""
+
+_TEMPORARY_NAME_BYTES = 8
 
 
 def check_writable(targets: Iterable[Path], inputs: Iterable[str | Path] = ()) -> None:
-    """Refuse now what `write_files` would refuse, before any long work is done."""
+    """Refuse what `write_files` would refuse, before any long work is done."""
     protected = _identities(inputs)
     for target in targets:
-        _check(target, protected)
+        _check_target(target, protected)
 
 
 def write_files(contents: Iterable[tuple[Path, Content]], inputs: Iterable[str | Path] = ()) -> None:
-    """Write all the files or none: each is finished under a hidden name before any takes its place."""
+    """Write all the files or none, and none over any of `inputs`.
+
+    Each is finished under a temporary name before any takes its place.
+    """
     protected = _identities(inputs)
-    staged: dict[Path, Path] = {}
+    temporaries: dict[Path, Path] = {}
     with ExitStack() as undo:
         for target, content in contents:
-            _check(target, protected)
-            receipt = _receipt(target)
+            _check_target(target, protected)
             with naming(target):
-                _make_folders(receipt.parent, undo)
-                finished = _stage(content, receipt.parent, undo)
-                # The old checksum stays valid, in case this run is stopped before the file is replaced.
-                checksums = [_checksum(path) for path in (finished, target) if path.exists()]
-                staged[receipt], staged[target] = _stage("\n".join(checksums), receipt.parent, undo), finished
-                if target.exists():
-                    shutil.copymode(target, staged[target])  # a file that was made private stays private
-        for target, temporary in staged.items():
+                temporaries |= _stage_with_receipt(target, content, undo)
+        for target, temporary in temporaries.items():
             with naming(target):
                 temporary.replace(target)
         undo.pop_all()
 
 
-def _check(target: Path, protected: set[tuple[int, int]]) -> None:
+def _check_target(target: Path, protected: set[_FileIdentity]) -> None:
     with naming(target):
         if target.is_dir():
             raise InputError("is a folder; name a file to write")
         if _identities([target]) & protected:
             raise InputError("is an input, and will not be written over; choose another output")
-        folder = next(parent for parent in target.absolute().parents if os.path.lexists(parent))
-        if not folder.is_dir():
-            raise InputError(f"cannot be written, because {folder} is not a folder")
-        if os.path.lexists(target) and not _is_ours(target):
+        nearest_existing = next(parent for parent in target.absolute().parents if os.path.lexists(parent))
+        if not nearest_existing.is_dir():
+            raise InputError(f"cannot be written, because {nearest_existing} is not a folder")
+        if os.path.lexists(target) and not _matches_receipt(target):
             raise InputError("exists and is not as turnscope wrote it; move it away or choose another output")
 
 
+def _stage_with_receipt(target: Path, content: Content, undo: ExitStack) -> dict[Path, Path]:
+    """Write a file and its receipt under temporary names. Return those by final name, in the order to move them."""
+    receipt = _receipt_path(target)
+    _make_folders(receipt.parent, undo)
+    staged_file = _stage(content, receipt.parent, undo)
+    checksums = [_checksum(staged_file)]
+    if target.exists():
+        # The old checksum stays valid, in case this run is stopped before the file is replaced.
+        checksums.append(_checksum(target))
+        shutil.copymode(target, staged_file)  # a file that was made private stays private
+    staged_receipt = _stage("\n".join(checksums), receipt.parent, undo)
+    return {receipt: staged_receipt, target: staged_file}
+
+
+def _stage(content: Content, folder: Path, undo: ExitStack) -> Path:
+    """Write `content` under a temporary name in `folder`."""
+    temporary = folder / f"{secrets.token_hex(_TEMPORARY_NAME_BYTES)}.partial"
+    undo.callback(temporary.unlink, missing_ok=True)
+    if callable(content):
+        content(temporary)
+    elif isinstance(content, str):
+        temporary.write_bytes(content.encode())
+    else:
+        temporary.write_bytes(content)
+    return temporary
+
+
 def _make_folders(folder: Path, undo: ExitStack) -> None:
-    for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
-        missing.mkdir(exist_ok=True)
-        undo.callback(_remove_if_empty, missing)
+    missing = [path for path in (folder, *folder.parents) if not path.exists()]
+    for path in reversed(missing):
+        path.mkdir(exist_ok=True)
+        undo.callback(_remove_if_empty, path)
 
 
 def _remove_if_empty(folder: Path) -> None:
@@ -74,24 +104,14 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
-def _stage(content: Content, folder: Path, undo: ExitStack) -> Path:
-    temporary = folder / f"{secrets.token_hex(8)}.partial"
-    undo.callback(temporary.unlink, missing_ok=True)
-    if callable(content):
-        content(temporary)
-    else:
-        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
-    return temporary
-
-
-def _is_ours(target: Path) -> bool:
-    receipt = _receipt(target)
+def _matches_receipt(target: Path) -> bool:
+    receipt = _receipt_path(target)
     if target.is_symlink() or not target.is_file() or not receipt.is_file():
         return False
     return _checksum(target).encode() in receipt.read_bytes().split()
 
 
-def _receipt(target: Path) -> Path:
+def _receipt_path(target: Path) -> Path:
     return target.parent / RECEIPTS / f"{target.name}.sha256"
 
 
@@ -100,7 +120,6 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _identities(paths: Iterable[str | Path]) -> set[tuple[int, int]]:
-    """What stays the same however a file is reached: through a link, or in another letter case."""
-    found = (path.stat() for path in map(Path, paths) if path.exists())
-    return {(status.st_dev, status.st_ino) for status in found}
+def _identities(paths: Iterable[str | Path]) -> set[_FileIdentity]:
+    statuses = [path.stat() for path in map(Path, paths) if path.exists()]
+    return {(status.st_dev, status.st_ino) for status in statuses}
