@@ -8,24 +8,31 @@ from turnscope.core.errors import InputError, quoted
 from turnscope.core.time import parse_time
 
 NOT_GIVEN = "<NA>"
+"""What stands in a field that has no value."""
 
 _SEPARATOR = re.compile(r"[,;|\t]")
 _PLAIN_FIELD = re.compile(r"[\w.-]+")
-_FILLERS = ' \t,;|"'
+_EMPTY_ROW_CHARACTERS = ' \t,;|"'
+_COMMENT_STARTS = (";", "#")
+_MIN_RECORD_CELLS = 3
+"""A row with fewer filled cells is a title, and its empty cells are not missing fields."""
+
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,:\s]*(e[-+]?\d+|s)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
-_MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_WITH_DECIMAL_POINT = re.compile(r"(?<![\w.])\d+\.\d+(?![\w.])")
+_WITH_THOUSANDS_COMMAS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
+_THOUSANDS_OR_DECIMAL_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def records(text: str, width: int) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and fields, without blank lines and comments."""
+    """Yield the number and the fields of each line that is neither blank nor a comment."""
     for number, line in enumerate(text.split("\n"), 1):
-        if fields := split_record(line, width):
+        fields = split_record(line, width)
+        if fields:
             yield number, fields
 
 
 def split_record(line: str, width: int) -> list[str]:
-    """A line's fields, or none for a comment. A full record has `width` or more.
+    """Split a line into fields, of which a full record has `width` or more. A comment has none.
 
     White space separates fields, unless tabs, commas, semicolons or bars make a full record of the line, as
     when a spreadsheet saved it. An empty cell then reads as `<NA>`.
@@ -34,20 +41,25 @@ def split_record(line: str, width: int) -> list[str]:
     if "\t" not in line and len(fields) >= width and _PLAIN_FIELD.fullmatch(fields[0]):
         return fields
     line = line.lstrip("\ufeff")  # files joined end to end keep their byte-order marks
-    if not line.strip(_FILLERS) or line.lstrip(' \t"').startswith((";", "#")):
+    if not line.strip(_EMPTY_ROW_CHARACTERS) or line.lstrip(' \t"').startswith(_COMMENT_STARTS):
         return []
-    return _cells(line, width) or line.split()
+    return _split_cells(line, width) or line.split()
 
 
-def _cells(line: str, width: int) -> list[str] | None:
+def _split_cells(line: str, width: int) -> list[str] | None:
+    """Split a line as a spreadsheet's row, at the first separator that makes a full record of it."""
     if len(line) > csv.field_size_limit():
         return None
-    for mark in dict.fromkeys(_SEPARATOR.findall(line)):
-        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=mark, skipinitialspace=True))]
-        if len(cells) >= width and not any(NOT_GIVEN in cell and cell != NOT_GIVEN for cell in cells):
-            # Empty cells may also line columns up, or fill out the row of a title.
-            filled = [cell for cell in cells if cell]
-            return [cell or NOT_GIVEN for cell in cells] if 3 <= len(filled) < width else filled
+    for separator in dict.fromkeys(_SEPARATOR.findall(line)):
+        reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
+        cells = [cell.strip() for cell in next(reader)]
+        # A cell with `<NA>` among other text is several fields, so this separator is not the right one.
+        if len(cells) < width or any(NOT_GIVEN in cell and cell != NOT_GIVEN for cell in cells):
+            continue
+        filled = [cell for cell in cells if cell]
+        if _MIN_RECORD_CELLS <= len(filled) < width:
+            return [cell or NOT_GIVEN for cell in cells]
+        return filled  # the empty cells only line columns up, or fill out the row of a title
     return None
 
 
@@ -57,15 +69,16 @@ def is_number(field: str) -> bool:
 
 
 class TimeReader:
-    """Reads one file's times, and refuses `1,234` where it may be a thousand rather than a decimal."""
+    """Reads the times in one file's `text`, and refuses `1,234` where it may be a thousand rather than a decimal."""
 
     def __init__(self, text: str) -> None:
-        self._points = "," in text and bool(re.search(r"(?<![\w.])\d+\.\d+(?![\w.])", text))
+        self._mixes_commas_and_points = "," in text and bool(_WITH_DECIMAL_POINT.search(text))
 
     def __call__(self, field: str, what: str, unit: float = 1.0) -> int:
-        if unit < 1 and _THOUSANDS.fullmatch(field):
-            field = field.replace(",", "")  # nobody times talk to the microsecond in milliseconds
-        if self._points and _MAYBE_THOUSANDS.fullmatch(field):
+        """Convert a field to ticks, as `parse_time` does."""
+        if unit < 1 and _WITH_THOUSANDS_COMMAS.fullmatch(field):
+            field = field.replace(",", "")  # nobody gives milliseconds to three decimals
+        if self._mixes_commas_and_points and _THOUSANDS_OR_DECIMAL_COMMA.fullmatch(field):
             raise InputError(
                 f"{what} {quoted(field)} is ambiguous in a file with decimal points; write it without a comma"
             )

@@ -2,27 +2,43 @@
 
 import re
 from enum import IntEnum
+from typing import NamedTuple
 
 
 class Kind(IntEnum):
-    """Tiers of speech come first, from the finest to the coarsest."""
+    """What a tier holds. Tiers of speech come first, from the finest to the coarsest."""
 
     WORDS = 0
     PHONES = 1
-    STRETCHES = 2
+    INTERPAUSAL_UNITS = 2
     UTTERANCES = 3
     UNKNOWN = 4
+    """The name has no known word in it, and is most likely that of a person."""
     TURNS = 5
     LAUGHTER = 6
     LIKELY_OTHER = 7
-    """A word such as `head`, which may also be part of what a person is called."""
+    """The name has a word such as `head`, which may also be part of what a person is called."""
     OTHER = 8
+    """Neither speech nor laughter."""
+
+    @property
+    def is_speech(self) -> bool:
+        """Whether a tier of this kind holds speech."""
+        return self < Kind.LAUGHTER
+
+
+class TierName(NamedTuple):
+    """The two things that a tier's name can say."""
+
+    person: str
+    """Empty if the name has no person in it."""
+    kind: Kind
 
 
 _VOCABULARY = {
     Kind.WORDS: "word wort wörter mot palabra token",
     Kind.PHONES: "phone phoneme syllable syll",
-    Kind.STRETCHES: "ipu speech vad sounding silence talkspurt",
+    Kind.INTERPAUSAL_UNITS: "ipu speech vad sounding silence talkspurt",
     Kind.UTTERANCES: "utterance utt phrase sentence segment text txt tx transcript transcription trs orthography "
     "ortho ort verbal spch talk backchannel",
     Kind.TURNS: "turn",
@@ -32,38 +48,57 @@ _VOCABULARY = {
     Kind.OTHER: "comment remark kommentar commentaire gaze gesture gest posture translation gloss gls pos morph "
     "morpheme lemma prosody intonation nonverbal background context situation",
 }
-_KINDS = {word + plural: kind for kind, words in _VOCABULARY.items() for word in words.split() for plural in ("", "s")}
-_NOBODY = re.compile(r"(?:speakers?|spk|default|tier|main|diari[sz]ation)?", re.IGNORECASE)
+_KIND_OF_WORD = {word: kind for kind, words in _VOCABULARY.items() for word in words.split()}
+_KIND_OF_WORD |= {f"{word}s": kind for word, kind in _KIND_OF_WORD.items()}
+
+_GENERIC_NAME = re.compile(r"(?:speakers?|spk|default|tier|main|diari[sz]ation)?", re.IGNORECASE)
+# A run of capitals, a word with at most one capital in front, or a number.
 _TOKEN = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
-_JOINTS = " _-.:/@|[]()\"'"
+_PUNCTUATION = " _-.:/@|[]()\"'"
 
 
 def tokens(name: str) -> list[str]:
-    """The words and numbers of a name, in lower case: `Spk1Words` and `spk_1-words` give the same."""
+    """Split a name into words and numbers, in lower case: `Spk1Words` and `spk_1-words` give the same."""
     return [token.casefold() for token in _TOKEN.findall(name)]
 
 
-def parse(name: str) -> tuple[str, Kind]:
-    """The person, which is empty if the name has none, and the kind."""
-    found = [(match.span(), _KINDS[word]) for match in _TOKEN.finditer(name) if (word := match[0].casefold()) in _KINDS]
-    kinds = [kind for _, kind in found]
-    if not kinds:
-        return ("", Kind.UTTERANCES) if _NOBODY.fullmatch(name.strip()) else (name.strip(), Kind.UNKNOWN)
-    # The gloss of words is no tier of speech.
-    kind = max(kinds) if max(kinds) >= Kind.LAUGHTER else min(kinds)
-    kind = Kind.LAUGHTER if kind is Kind.LIKELY_OTHER and Kind.LAUGHTER in kinds else kind
+def parse(name: str) -> TierName:
+    """Split a name such as `A-words`, `Utterance_A` or `tx@A` into its person and its kind."""
+    keywords = [match for match in _TOKEN.finditer(name) if match[0].casefold() in _KIND_OF_WORD]
+    if not keywords:
+        if _GENERIC_NAME.fullmatch(name.strip()):
+            return TierName("", Kind.UTTERANCES)
+        return TierName(name.strip(), Kind.UNKNOWN)
+
+    kind = _deciding_kind([_KIND_OF_WORD[match[0].casefold()] for match in keywords])
     if "@" in name:  # ELAN's own convention is kind@person
-        return name.rpartition("@")[2].strip(), kind
-    edges = [0, *(edge for span, _ in found for edge in span), len(name)]
-    pieces = (name[start:end].strip(_JOINTS) for start, end in zip(edges[::2], edges[1::2], strict=True))
-    person = " ".join(filter(None, pieces))
-    return "" if _NOBODY.fullmatch(person) else person, kind
+        return TierName(name.rpartition("@")[2].strip(), kind)
+    person = _without_keywords(name, keywords)
+    return TierName("" if _GENERIC_NAME.fullmatch(person) else person, kind)
+
+
+def _deciding_kind(kinds: list[Kind]) -> Kind:
+    """Choose among the kinds that one name mentions. `word gloss` is no speech, and `laugh event` is laughter."""
+    for kind in (Kind.OTHER, Kind.LAUGHTER, Kind.LIKELY_OTHER):
+        if kind in kinds:
+            return kind
+    return min(kinds)
+
+
+def _without_keywords(name: str, keywords: list[re.Match[str]]) -> str:
+    pieces = []
+    position = 0
+    for keyword in keywords:
+        pieces.append(name[position : keyword.start()].strip(_PUNCTUATION))
+        position = keyword.end()
+    pieces.append(name[position:].strip(_PUNCTUATION))
+    return " ".join(piece for piece in pieces if piece)
 
 
 def without_shared_ending(names: list[str]) -> list[str]:
-    """`A-x` and `B-x` are `A` and `B`."""
+    """Remove the last words of the names for as long as they all share them: `A-x` and `B-x` are `A` and `B`."""
     while len(set(names)) > 1:
-        heads, tails = zip(*(split_last(name) for name in names), strict=True)
+        heads, tails = zip(*map(split_last, names), strict=True)
         if not all(heads) or len({tail.casefold() for tail in tails}) > 1:
             break
         names = list(heads)
@@ -71,6 +106,7 @@ def without_shared_ending(names: list[str]) -> list[str]:
 
 
 def split_last(name: str) -> tuple[str, str]:
-    """A name before and after its last separator. Without one, the first part is empty."""
-    match = re.fullmatch(r"(.*[^ _.-])[ _.-]+([^ _.-]+)", name)
-    return (match[1], match[2]) if match else ("", name)
+    """Split a name at its last separator. Without one, the first part is empty."""
+    if match := re.fullmatch(r"(.*[^ _.-])[ _.-]+([^ _.-]+)", name):
+        return match[1], match[2]
+    return "", name

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,129 +13,209 @@ from turnscope.core.limits import MAX_TIERS
 from turnscope.core.spans import Spans
 from turnscope.io.annotations import speakers, tiernames
 from turnscope.io.annotations.labels import PAUSES, Meaning, Style, meaning
-from turnscope.io.annotations.tiermap import Entry, Tier, TierMap, ask_to_choose, map_tiers
+from turnscope.io.annotations.tiermap import (
+    LAUGHTER_LABEL,
+    LAUGHTER_SUFFIX,
+    SPEECH_LABEL,
+    UNOBSERVED_LABEL,
+    Entry,
+    Tier,
+    TierMap,
+)
 from turnscope.io.annotations.tiernames import Kind
+from turnscope.io.annotations.tierselection import ask_to_choose, map_tiers
 from turnscope.io.annotations.timingfile import TierChoice
+from turnscope.io.annotations.timings import UNNAMED
 from turnscope.io.annotations.transcript import Transcript
 
 _SPEAKER_ID = re.compile(r"[A-Z]{1,3}|[A-Za-z_ ]*\d+|(?i:speaker|spk)[ _]?\w")
-_SPEAKER_TIERS = {"speaker", "speakers", "spk", "turn", "turns", "diarization", "diarisation", "who"}
+_SPEAKER_TIER_NAMES = {"speaker", "speakers", "spk", "turn", "turns", "diarization", "diarisation", "who"}
+_MAX_UNUSED_TIERS_IN_NOTE = 20
 
 
 def check_tier_count(count: int) -> None:
+    """Refuse a file with more tiers than the limit."""
     if count > MAX_TIERS:
         raise InputError(f"{count} tiers are more than the limit of {MAX_TIERS}")
 
 
 def add_tiers(transcript: Transcript, tiers: list[Tier], choice: TierChoice) -> None:
-    """Add the speech and laughter in `tiers`, and a note of which were used."""
+    """Add the speech and laughter in `tiers` to a transcript, with a note of which tiers were used."""
     check_tier_count(len(tiers))
-    repeated = _number_repeats(tiers)
-    choice.seen.update(dict.fromkeys(tier.name for tier in tiers))
+    repeated_names = _repeated_speech_names(tiers)
+    _number_repeats(tiers)
+    names = [tier.name for tier in tiers]
+    choice.seen.update(dict.fromkeys(names))
     if choice.optional:
-        names = [tier.name for tier in tiers]
-        speech, laughter = (
-            tuple(p for p in some if choice.matches(p, names)) for some in (choice.speech, choice.laughter)
-        )
-        choice = TierChoice(speech, laughter)
-    for hole in [tier for tier in tiers if tier.holds_only("unobserved")]:
-        tiers.remove(hole)
-        transcript.timings.unobserved.extend(edge or 0 for entry in hole.entries for edge in entry[:2])
-    if repeated and not choice.speech:
-        raise ask_to_choose(f"several tiers are called {quoted(repeated[0])}", tiers)
+        choice = choice.restricted_to(names)
+    tiers = _take_unobserved(transcript, tiers)
+    if repeated_names and not choice.speech:
+        raise ask_to_choose(f"several tiers are called {quoted(repeated_names[0])}", tiers)
+
     mapping = map_tiers(tiers, choice)
-    if (tier := _tier_of_speakers(mapping)) is not None:
-        labelled = speakers.by_label([label for _, _, label in tier.entries])
-        for (start, end, _), (speaker, what) in zip(tier.entries, labelled, strict=True):
-            transcript.add(speaker, start, end, what)
-        transcript.timings.notes.append(f"The labels of tier {quoted(tier.name)} were taken as the speakers' names.")
+    speaker_tier = _find_speaker_tier(mapping)
+    if speaker_tier is not None:
+        _add_speaker_tier(transcript, speaker_tier)
         return
-
-    used = {person: own[:1] for person, own in mapping.speech.items()}
-    for person, own in mapping.speech.items():
-        transcript.declare(person)
-        done = Spans()
-        for tier in own:
-            # A coarser tier counts only where the finer ones have nothing to say.
-            entries = list(_outside(tier.entries, done))
-            for (start, end, _), what in zip(entries, _meanings(entries, mapping.kinds[tier]), strict=True):
-                transcript.add(person, start, end, what)
-                if what and tier not in used[person]:
-                    used[person].append(tier)
-            transcript.restart()
-            if tier is not own[-1]:
-                done |= tier.spans(lambda label: label.lower() not in PAUSES)
-    laughs = [(person, tier) for person, own in mapping.laughter.items() for tier in own]
-    for owner, tier in [*laughs, *((None, tier) for tier in mapping.shared_laughter)]:
-        transcript.timings.marks_laughter = True
-        for start, end, label in tier.entries:
-            if meaning(label) or not any(map(str.isalnum, label)):
-                transcript.add(label if owner is None else owner, start, end, Meaning.LAUGHTER)
-    transcript.timings.notes.append(_described(replace(mapping, speech=used), tiers))
+    used_speech = {person: _add_speech(transcript, person, mapping) for person in mapping.speech}
+    for person, laughter_tiers in mapping.laughter.items():
+        for tier in laughter_tiers:
+            _add_laughter(transcript, tier, person)
+    for tier in mapping.shared_laughter:
+        _add_laughter(transcript, tier, person=None)
+    transcript.timings.notes.append(_describe_use(tiers, used_speech, mapping))
 
 
-def _number_repeats(tiers: list[Tier]) -> list[str]:
-    """Give later tiers of the same name `_2`, `_3`..., and return the names that filled tiers share."""
-    filled = Counter(tier.name for tier in tiers if tier.entries and tiernames.parse(tier.name)[1] < Kind.LAUGHTER)
-    copies: Counter[str] = Counter()
+def _repeated_speech_names(tiers: list[Tier]) -> list[str]:
+    """Return the names that several filled tiers of speech share."""
+    counts = Counter(tier.name for tier in tiers if tier.entries and tiernames.parse(tier.name).kind.is_speech)
+    return [name for name, count in counts.items() if count > 1]
+
+
+def _number_repeats(tiers: list[Tier]) -> None:
+    """Add `_2`, `_3`... to later tiers of the same name. Filled tiers are numbered before empty ones."""
+    counts: Counter[str] = Counter()
     for tier in sorted(tiers, key=lambda tier: not tier.entries):
-        copies[tier.name] += 1
-        if copies[tier.name] > 1:
-            tier.name += f"_{copies[tier.name]}"
-    return [name for name, count in filled.items() if count > 1]
+        counts[tier.name] += 1
+        if counts[tier.name] > 1:
+            tier.name += f"_{counts[tier.name]}"
 
 
-def _tier_of_speakers(mapping: TierMap) -> Tier | None:
-    """A tier that is nobody's, and whose labels say who speaks."""
-    for tier in mapping.speech[""] if list(mapping.speech) == [""] else ():
-        if tier.name.strip().casefold() in _SPEAKER_TIERS:
-            names = {speaker for speaker, _ in speakers.by_label([label for _, _, label in tier.entries]) if speaker}
-            # One person's words also come on tiers called `Speaker` or `turns`, and short ones look like names.
-            beside_words = len(mapping.speech[""]) > 1 and mapping.kinds[tier] is not Kind.TURNS
-            likely = all(map(str.istitle, names)) and (beside_words or 3 * len(names) <= len(tier.entries))
-            if len(names) > 1 and (likely or all(map(_SPEAKER_ID.fullmatch, names))):
-                return tier
+def _take_unobserved(transcript: Transcript, tiers: list[Tier]) -> list[Tier]:
+    """Add the tiers that mark unobserved time to the transcript, and return the others."""
+    others = []
+    for tier in tiers:
+        if tier.holds_only(UNOBSERVED_LABEL):
+            for start, end, _ in tier.entries:
+                transcript.timings.unobserved.extend((start or 0, end or 0))
+        else:
+            others.append(tier)
+    return others
+
+
+def _find_speaker_tier(mapping: TierMap) -> Tier | None:
+    """In a file whose tiers name nobody, find a tier whose labels say who speaks."""
+    if list(mapping.speech) != [UNNAMED]:
+        return None
+    tiers = mapping.speech[UNNAMED]
+    for tier in tiers:
+        if tier.name.strip().casefold() not in _SPEAKER_TIER_NAMES:
+            continue
+        names = {speaker for speaker, _ in speakers.by_label(tier.labels) if speaker}
+        if len(names) < 2:
+            continue
+        if all(map(_SPEAKER_ID.fullmatch, names)):
+            return tier
+        # One person's words also come on tiers called `Speaker` or `turns`, and short ones look like names.
+        words_are_elsewhere = len(tiers) > 1 and mapping.kinds[tier] is not Kind.TURNS
+        names_recur = len(names) * speakers.USES_OF_RECURRING_NAME <= len(tier.entries)
+        if all(name.istitle() for name in names) and (words_are_elsewhere or names_recur):
+            return tier
     return None
 
 
-def _outside(entries: list[Entry], done: Spans) -> Iterator[Entry]:
-    starts, ends = (done.covered_before(np.array([entry[at] or 0 for entry in entries], np.int64)) for at in (0, 1))
-    return (entry for entry, before, after in zip(entries, starts, ends, strict=True) if before == after)
+def _add_speaker_tier(transcript: Transcript, tier: Tier) -> None:
+    for (start, end, _), (speaker, what) in zip(tier.entries, speakers.by_label(tier.labels), strict=True):
+        transcript.add(speaker, start, end, what)
+    transcript.timings.notes.append(f"The labels of tier {quoted(tier.name)} were taken as the speakers' names.")
+
+
+def _add_speech(transcript: Transcript, person: str, mapping: TierMap) -> list[Tier]:
+    """Add a person's finest tier, and from each coarser one what the finer ones lack. Return the tiers used."""
+    transcript.declare(person)
+    tiers = mapping.speech[person]
+    used = []
+    annotated = Spans()
+    for tier in tiers:
+        entries = _entries_outside(tier.entries, annotated)
+        meanings = list(_meanings(entries, mapping.kinds[tier]))
+        for (start, end, _), what in zip(entries, meanings, strict=True):
+            transcript.add(person, start, end, what)
+        transcript.restart()
+        if tier is tiers[0] or any(meanings):
+            used.append(tier)
+        if tier is not tiers[-1]:
+            annotated |= tier.spans(lambda label: label.lower() not in PAUSES)
+    return used
+
+
+def _entries_outside(entries: list[Entry], spans: Spans) -> list[Entry]:
+    """Return the entries that share no time with `spans`."""
+    if not spans:
+        return entries
+    starts = np.array([start or 0 for start, _, _ in entries], np.int64)
+    ends = np.array([end or 0 for _, end, _ in entries], np.int64)
+    is_outside = spans.covered_before(starts) == spans.covered_before(ends)
+    return [entry for entry, outside in zip(entries, is_outside, strict=True) if outside]
 
 
 def _meanings(entries: list[Entry], kind: Kind) -> Iterator[Meaning]:
-    if len({label for _, _, label in entries}) == 1 and not any(map(str.isalnum, entries[0][2])):
-        yield from [Meaning.SPEECH] * len(entries)  # one sign, such as `*`, marks each stretch
+    """Yield what each entry on a tier of speech holds."""
+    labels = {label for _, _, label in entries}
+    if len(labels) == 1 and _is_sign(labels.pop()):  # one sign, such as `*`, marks each stretch of speech
+        yield from [Meaning.SPEECH] * len(entries)
         return
-    spoken_until = None
+    holds_words = kind in (Kind.WORDS, Kind.PHONES)
+    speech_end = None
     for start, end, label in entries:
         # In a run of words or phones, `laugh` is something that was said.
-        running = kind <= Kind.PHONES and start == spoken_until and label.lower() not in PAUSES
-        what = meaning(label, Style.WORD if running else Style.UTTERANCE)
-        spoken_until = end if what is Meaning.SPEECH else None
+        continues_speech = holds_words and start == speech_end and label.lower() not in PAUSES
+        what = meaning(label, Style.WORD if continues_speech else Style.UTTERANCE)
+        speech_end = end if what is Meaning.SPEECH else None
         yield what
 
 
-def _described(mapping: TierMap, tiers: list[Tier]) -> str:
-    parts, used = [], set(mapping.shared_laughter)
-    for what, layer in (("speech", mapping.speech), ("laughter", mapping.laughter)):
-        for person, own in layer.items():
-            used.update(own)
-            parts.append(f"{f'{person}: ' * bool(person)}{what} from {' and '.join(quoted(t.name) for t in own)}")
-    parts += (f"everyone's laughter from {quoted(tier.name)}" for tier in mapping.shared_laughter)
-    if unused := [tier.name for tier in tiers if tier not in used and tier.entries]:
-        parts.append(f"not used: {listed(unused, most=20)}")
-    return f"Tiers: {'; '.join(parts)}."
+def _add_laughter(transcript: Transcript, tier: Tier, person: str | None) -> None:
+    """Add a tier of laughter, on which any label but a pause or a noise is a laugh. With no person, labels name one."""
+    transcript.timings.marks_laughter = True
+    for start, end, label in tier.entries:
+        if meaning(label) or _is_sign(label):
+            transcript.add(label if person is None else person, start, end, Meaning.LAUGHTER)
 
 
-def tiers_of(talk: Conversation) -> list[tuple[str, str, str, Spans]]:
-    """Name, participant, label and spans: speech, laughter if it is known, and unobserved holes if there are any."""
-    tiers = [(name, name, "speech", spans) for name, spans in talk.speech.items()]
-    extra = [(f"{name}-laughter", name, "laughter", spans) for name, spans in (talk.laughter or {}).items()]
-    if holes := talk.observed.extent - talk.observed:
-        extra.append(("unobserved", "", "unobserved", holes))
-    for name, participant, label, spans in extra:
-        while any(name == tier[0] for tier in tiers):
+def _is_sign(label: str) -> bool:
+    return not any(map(str.isalnum, label))
+
+
+def _describe_use(tiers: list[Tier], used_speech: dict[str, list[Tier]], mapping: TierMap) -> str:
+    """Write the note that says which tier was read as what."""
+    clauses = []
+    used = set(mapping.shared_laughter)
+    for behaviour, layer in (("speech", used_speech), ("laughter", mapping.laughter)):
+        for person, sources in layer.items():
+            used.update(sources)
+            prefix = f"{person}: " if person else ""
+            names = " and ".join(quoted(tier.name) for tier in sources)
+            clauses.append(f"{prefix}{behaviour} from {names}")
+    clauses += [f"everyone's laughter from {quoted(tier.name)}" for tier in mapping.shared_laughter]
+    unused = [tier.name for tier in tiers if tier.entries and tier not in used]
+    if unused:
+        clauses.append(f"not used: {listed(unused, _MAX_UNUSED_TIERS_IN_NOTE)}")
+    return f"Tiers: {'; '.join(clauses)}."
+
+
+class OutputTier(NamedTuple):
+    """A tier to write, whose annotations all have the same label."""
+
+    name: str
+    participant: str
+    """Empty for the tier of unobserved time."""
+    label: str
+    spans: Spans
+
+
+def tiers_of(talk: Conversation) -> list[OutputTier]:
+    """List the tiers to write: speech, laughter if it is known, and holes in the observed time if there are any."""
+    tiers = [OutputTier(name, name, SPEECH_LABEL, spans) for name, spans in talk.speech.items()]
+
+    def append(name: str, participant: str, label: str, spans: Spans) -> None:
+        while any(tier.name == name for tier in tiers):  # a participant may have this very name
             name += "_"
-        tiers.append((name, participant, label, spans))
+        tiers.append(OutputTier(name, participant, label, spans))
+
+    for participant, spans in (talk.laughter or {}).items():
+        append(participant + LAUGHTER_SUFFIX, participant, LAUGHTER_LABEL, spans)
+    holes = talk.observed.extent - talk.observed
+    if holes:
+        append("unobserved", "", UNOBSERVED_LABEL, holes)
     return tiers

@@ -1,8 +1,8 @@
-"""What a timing file says about one recording, before it becomes a Conversation."""
+"""What a timing file says about one recording, and how one or more of those become a `Conversation`."""
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,87 +16,77 @@ from turnscope.core.spans import Spans
 from turnscope.io.files import naming
 from turnscope.io.names import likeness, natural_order
 
-type Edges = "array[int]"
-"""Start, end, start, end... in ticks."""
+type Edges = array[int]
+"""Start, end, start, end... in ticks. Such an array is quick to append to, and NumPy reads it without a copy."""
 
 UNNAMED = ""
 """The one participant of a file that names no speakers, or the recording of a file that names none."""
 
-_edges = partial(array, "q")
+_new_edges = partial(array, "q")
+_NO_SPANS = Spans()
 
 
 @dataclass
 class Timings:
-    """Readers append to these lists. A participant who is declared but silent has an empty one."""
+    """The spans that a reader has collected for one recording in one file."""
 
     recording: str
     path: Path
-    speech: defaultdict[str, Edges] = field(default_factory=lambda: defaultdict(_edges))
-    laughter: defaultdict[str, Edges] = field(default_factory=lambda: defaultdict(_edges))
-    observed: Edges = field(default_factory=_edges)
-    """Only where the file states it."""
-    unobserved: Edges = field(default_factory=_edges)
-    doubtful: Edges = field(default_factory=_edges)
-    """Where somebody speaks who is not in `speech`, so that no silence in it may be measured."""
+    speech: defaultdict[str, Edges] = field(default_factory=lambda: defaultdict(_new_edges))
+    """By participant. One who is declared but silent has an empty array."""
+    laughter: defaultdict[str, Edges] = field(default_factory=lambda: defaultdict(_new_edges))
+    """By participant."""
+    observed: Edges = field(default_factory=_new_edges)
+    """The time that was annotated, only where the file states it."""
+    unobserved: Edges = field(default_factory=_new_edges)
+    """The time that the file excludes, along with any speech in it."""
+    doubtful: Edges = field(default_factory=_new_edges)
+    """The time in which somebody may speak who is not in `speech`, so that no silence in it may be measured."""
     marks_laughter: bool = False
     """Whether the file would show laughter, even if it holds none."""
     notes: list[str] = field(default_factory=list)
+    """What the reader decided or left out, for the user to see."""
 
     @property
     def participants(self) -> list[str]:
+        """Everyone who speaks, laughs or is declared."""
         return list(dict.fromkeys([*self.speech, *self.laughter]))
 
     def edges(self, name: str, laughter: bool = False) -> Edges:
+        """Return the array of a participant's speech or laughter, to append to. A new name adds a participant."""
         layer = self.laughter if laughter else self.speech
         if name not in layer and len(layer) == MAX_PARTICIPANTS:
             raise InputError(f"more participants than the limit of {MAX_PARTICIPANTS} in one recording")
         return layer[name]
 
     def name_only_participant(self, name: str) -> None:
+        """Rename the participant of a file that has just one."""
         for layer in (self.speech, self.laughter):
-            for old in list(layer):
-                layer[name] = layer.pop(old)
+            for old_name in list(layer):
+                layer[name] = layer.pop(old_name)
 
 
 def assemble(parts: Sequence[Timings], regions: Spans | None = None) -> Conversation:
-    """One recording from one or more files: a file per speaker, per behaviour or per stretch of time.
+    """Join the parts of one recording, which may be a file per speaker, per behaviour or per stretch of time.
 
     `regions`, from a UEM, count as observed. The caller crops to them.
     """
     speech: dict[str, Spans] = {}
     laughter: dict[str, Spans] = {}
     for part in parts:
-        for name, edges in part.speech.items():
-            if name in speech and speech[name] & spans_of(edges):
-                raise InputError(
-                    f"{quoted(name)} speaks at the same moment of recording {quoted(part.recording)} in an "
-                    "earlier file too; pass one version of a recording at a time",
-                    part.path,
-                )
-        for layer, found in ((speech, part.speech), (laughter, part.laughter)):
-            for name, edges in found.items():
-                layer[name] = layer[name] | spans_of(edges) if name in layer else spans_of(edges)
-
+        _check_speech_is_new(part, speech)
+        _add_to_layer(speech, part.speech)
+        _add_to_layer(laughter, part.laughter)
     names = sorted({*speech, *laughter}, key=natural_order)
-    spellings: dict[str, str] = {}
-    for name in names:
-        if (first := spellings.setdefault(likeness(name), name)) != name:
-            raise InputError(
-                f"{quoted(first)} and {quoted(name)} may be one speaker or two; spell them alike, or rename one",
-                parts[-1].path,
-            )
-    activity = [*speech.values(), *laughter.values()]
-    observed = Spans.around(activity)
-    if stated := _joined(part.observed for part in parts) if regions is None else regions:
-        observed |= stated
-    observed -= _joined(part.unobserved for part in parts)
-    if doubtful := _joined(part.doubtful for part in parts):
-        observed -= doubtful - Spans.union(activity)
+    _check_names_differ(names, parts[-1].path)
+
+    observed = _observed_time(parts, [*speech.values(), *laughter.values()], regions)
+    laughter_is_known = any(laughter.values()) or any(part.marks_laughter for part in parts)
     with naming(parts[0].path):
         return Conversation(
             {name: speech.get(name, ()) for name in names},
             parts[0].recording,
-            laughter=laughter if any(laughter.values()) or any(part.marks_laughter for part in parts) else None,
+            laughter=laughter if laughter_is_known else None,
             observed=observed,
             notes=dict.fromkeys(note for part in parts for note in part.notes),
             sources=[str(part.path.absolute()) for part in parts],
@@ -104,13 +94,53 @@ def assemble(parts: Sequence[Timings], regions: Spans | None = None) -> Conversa
 
 
 def spans_of(edges: Edges) -> Spans:
+    """Convert collected edges to a set of spans."""
     values = np.frombuffer(edges, np.int64)
     return Spans.from_ticks(values[::2], values[1::2])
 
 
-_NO_TIME = Spans()
+def _check_speech_is_new(part: Timings, earlier_speech: Mapping[str, Spans]) -> None:
+    """Refuse a part that is another version of an earlier one, rather than an addition to it."""
+    for name, edges in part.speech.items():
+        if name in earlier_speech and earlier_speech[name] & spans_of(edges):
+            raise InputError(
+                f"{quoted(name)} speaks at the same moment of recording {quoted(part.recording)} in an "
+                "earlier file too; pass one version of a recording at a time",
+                part.path,
+            )
 
 
-def _joined(lists: Iterable[Edges]) -> Spans:
-    found = [spans_of(edges) for edges in lists if edges]
-    return Spans.union(found) if found else _NO_TIME
+def _add_to_layer(layer: dict[str, Spans], additions: Mapping[str, Edges]) -> None:
+    for name, edges in additions.items():
+        if name in layer:
+            layer[name] |= spans_of(edges)
+        else:
+            layer[name] = spans_of(edges)
+
+
+def _check_names_differ(names: list[str], path: Path) -> None:
+    first_spellings: dict[str, str] = {}
+    for name in names:
+        first = first_spellings.setdefault(likeness(name), name)
+        if first != name:
+            raise InputError(
+                f"{quoted(first)} and {quoted(name)} may be one speaker or two; spell them alike, or rename one", path
+            )
+
+
+def _observed_time(parts: Sequence[Timings], activity: list[Spans], regions: Spans | None) -> Spans:
+    """Return the extent of the activity and any stated regions, without excluded time and doubtful silences."""
+    observed = Spans.around(activity)
+    stated = _union(part.observed for part in parts) if regions is None else regions
+    if stated:
+        observed |= stated
+    observed -= _union(part.unobserved for part in parts)
+    doubtful = _union(part.doubtful for part in parts)
+    if doubtful:
+        observed -= doubtful - Spans.union(activity)
+    return observed
+
+
+def _union(arrays: Iterable[Edges]) -> Spans:
+    sets = [spans_of(edges) for edges in arrays if edges]
+    return Spans.union(sets) if sets else _NO_SPANS

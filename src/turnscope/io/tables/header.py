@@ -1,17 +1,15 @@
-"""Which column of a table is which."""
+"""Recognising the columns of a table by their titles."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from turnscope.core.time import SECONDS_PER_MILLISECOND, SECONDS_PER_MINUTE
 from turnscope.io.annotations import tiernames
 
-Row = tuple[int, list[str]]
-"""A line's number, and its cells."""
-
-# A column's role, and what it may be called, the likeliest first.
-_COLUMNS = {
+# Each role that a column can have, and what such a column may be called, the likeliest first.
+_TITLES = {
     "start": "start begin onset tmin xmin beg tbeg beginning from in anfang beginn début debut inicio inizio",
     "end": "end stop offset tmax xmax finish until to out ende fin fine",
     "duration": "duration dur tdur length dauer durée duree duración duracion durata",
@@ -23,44 +21,97 @@ _COLUMNS = {
     "label": "label",
     "channel": "channel",
 }
-_ROLES = {word: (role, rank) for role, words in _COLUMNS.items() for rank, word in enumerate(words.split())}
-_UNITS = {"ms": 1e-3, "msec": 1e-3, "millis": 1e-3, "milliseconds": 1e-3, "min": 60.0, "mins": 60.0, "minutes": 60.0}
-_NO_UNIT = {"frame", "frames", "sample", "samples", "date", "index", "idx", "pal", "ntsc", "ff"}
-_FILLERS = {"time", "times", "timestamp", "timecode", "t", "segment", "zeit", "id", "h", "hh", "m", "mm", "hms"}
-_SECONDS = {"s", "ss", "sec", "secs", "second", "seconds"}
+_ROLE_OF_WORD = {word: role for role, words in _TITLES.items() for word in words.split()}
+_RANK_OF_WORD = {word: rank for words in _TITLES.values() for rank, word in enumerate(words.split())}
+
+_SECONDS_WORDS = {"s", "ss", "sec", "secs", "second", "seconds"}
+_OTHER_UNITS: dict[str, float] = {
+    **dict.fromkeys(["ms", "msec", "millis", "milliseconds"], SECONDS_PER_MILLISECOND),
+    **dict.fromkeys(["min", "mins", "minutes"], SECONDS_PER_MINUTE),
+}
+_FILLER_WORDS = {"time", "times", "timestamp", "timecode", "t", "segment", "zeit", "id", "h", "hh", "m", "mm", "hms"}
+_IGNORED_WORDS = _FILLER_WORDS | _SECONDS_WORDS | set(_OTHER_UNITS)
+_IGNORED_BESIDE_OTHERS = {"in", "name", "label", "number"}
+"""Words that are passed over in `start in s` or `speaker name`, although some are titles on their own."""
+_UNITS_OF_TALK = {"turn", "utterance", "word", "speech"}
+"""Words that are passed over before one of the roles below, as in `turn start` or `utterance text`."""
+_ROLES_AFTER_UNIT_OF_TALK = {"start", "end", "duration", "text"}
+_NOT_TIME_WORDS = {"frame", "frames", "sample", "samples", "date", "index", "idx", "pal", "ntsc", "ff"}
+"""Words that show a column to count something that cannot be converted to seconds."""
+_ROLES_WITH_ID = {"speaker", "recording", "channel"}
+
+_JOINED_ENDING = re.compile(r"(?<=[a-z])(time|name|ms)$", re.IGNORECASE)  # as in `starttime`
+_MAX_TITLE_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
 class Column:
+    """One column of a table."""
+
     index: int
     title: str
-    unit: float | None
-    """In seconds, if the title states one."""
+    unit: float | None = None
+    """The unit of its times in seconds, if the title states one."""
 
 
 def columns(header: Sequence[str]) -> dict[str, Column]:
-    """The column for each role, if `header` has a start and an end or duration. Otherwise nothing."""
-    found = roles(header)
-    return found if "start" in found and {"end", "duration"} & set(found) else {}
+    """Return the column for each role if `header` is that of a table of timings, and otherwise none."""
+    by_role = roles(header)
+    return by_role if has_times(by_role) else {}
+
+
+def has_times(by_role: dict[str, Column]) -> bool:
+    """Whether there is a column of starts, and one of ends or durations."""
+    return "start" in by_role and ("end" in by_role or "duration" in by_role)
 
 
 def roles(header: Sequence[str]) -> dict[str, Column]:
-    found: defaultdict[str, list[tuple[int, Column]]] = defaultdict(list)
+    """Return the likeliest column for each role that any title suggests."""
+    candidates: defaultdict[str, list[Column]] = defaultdict(list)
+    ranks = {}
     for index, title in enumerate(header):
-        words = tiernames.tokens(re.sub(r"(?i)(?<=[a-z])(time|name|ms)$", r" \1", title[:80].strip()))
-        core = [word for word in words if word not in _FILLERS | _SECONDS and word not in _UNITS]
-        if len(core) > 1:
-            core = [word for word in core if word not in ("in", "name", "label", "number")]
-        if len(core) == 2 and core[0] in ("turn", "utterance", "word", "speech") and core[1] in _ROLES:
-            core = core[1:] if _ROLES[core[1]][0] in ("start", "end", "duration", "text") else core
-        if len(core) == 1 and core[0] in _ROLES and not _NO_UNIT & set(words):
-            role, rank = _ROLES[core[0]]
-            if "id" in words and role not in ("speaker", "recording", "channel"):
-                continue
-            units = [_UNITS[word] for word in words if word in _UNITS]
-            seconds = bool(_SECONDS & set(words))
-            found[role].append((rank, Column(index, title, 1.0 if seconds else units[0] if units else None)))
-    if "start" not in found and "duration" in found and "end" in found:
+        words = _title_words(title)
+        keyword = _keyword(words)
+        if keyword is not None:
+            candidates[_ROLE_OF_WORD[keyword]].append(Column(index, title, _stated_unit(words)))
+            ranks[index] = _RANK_OF_WORD[keyword]
+    if "start" not in candidates and "duration" in candidates and "end" in candidates:
         # Beside a duration alone, an offset is where the span begins.
-        found["start"] = [entry for entry in found.pop("end") if "offset" in entry[1].title.lower()]
-    return {role: min(candidates, key=lambda entry: entry[0])[1] for role, candidates in found.items() if candidates}
+        candidates["start"] = [column for column in candidates.pop("end") if "offset" in column.title.lower()]
+    return {role: min(rivals, key=lambda column: ranks[column.index]) for role, rivals in candidates.items() if rivals}
+
+
+def spare_columns(header: Sequence[str], by_role: dict[str, Column]) -> list[Column]:
+    """Return the columns that have a title but no role."""
+    taken = {column.index for column in by_role.values()}
+    return [Column(index, title) for index, title in enumerate(header) if title.strip() and index not in taken]
+
+
+def _title_words(title: str) -> list[str]:
+    title = title[:_MAX_TITLE_CHARACTERS].strip()
+    return tiernames.tokens(_JOINED_ENDING.sub(r" \1", title))
+
+
+def _keyword(words: list[str]) -> str | None:
+    """Return the word that gives a title its role, if all its other words can be passed over."""
+    remaining = [word for word in words if word not in _IGNORED_WORDS]
+    if len(remaining) > 1:
+        remaining = [word for word in remaining if word not in _IGNORED_BESIDE_OTHERS]
+    if len(remaining) == 2:
+        first, second = remaining
+        if first in _UNITS_OF_TALK and _ROLE_OF_WORD.get(second) in _ROLES_AFTER_UNIT_OF_TALK:
+            remaining = [second]
+    if len(remaining) != 1:
+        return None
+    keyword = remaining[0]
+    if keyword not in _ROLE_OF_WORD or _NOT_TIME_WORDS.intersection(words):
+        return None
+    if "id" in words and _ROLE_OF_WORD[keyword] not in _ROLES_WITH_ID:
+        return None
+    return keyword
+
+
+def _stated_unit(words: list[str]) -> float | None:
+    if _SECONDS_WORDS.intersection(words):
+        return 1.0
+    return next((_OTHER_UNITS[word] for word in words if word in _OTHER_UNITS), None)

@@ -1,6 +1,7 @@
 """A table of labels: `recording,participant,label`, and for stretches of talk also `start,end` and perhaps `ending`."""
 
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
 
 from turnscope.core.errors import InputError, listed, quoted
@@ -8,66 +9,85 @@ from turnscope.core.labels import ENDINGS, Label
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io.files import naming, read_text
 from turnscope.io.names import clean_name, unguarded
-from turnscope.io.tables.header import Column, roles
-from turnscope.io.tables.text import read_table
+from turnscope.io.tables.header import Column, has_times, roles, spare_columns
+from turnscope.io.tables.text import read_table, tidy_rows
 from turnscope.io.tables.times import read_times
 
-_PLACING = ("recording", "speaker", "start", "end", "duration")
-_MISSING = ("", "NA", "N/A", "n/a", "nan", "NaN", "<NA>")
+_ROLES = ("recording", "speaker", "start", "end", "duration", "label")
+_MISSING_VALUES = ("", "NA", "N/A", "n/a", "nan", "NaN", "<NA>")
 
 
 def read_labels(path: Path) -> list[Label]:
-    """Without a column of recordings or of labels, those are empty. A row whose label is empty is left out."""
+    """Read a file of labels. A row whose label is missing is left out.
+
+    If the table has no column of recordings or of labels, that field of every `Label` is empty.
+    """
     with naming(path):
-        if (table := read_table(read_text(path), _columns)) is None:
+        table = read_table(read_text(path), _find_columns)
+        if table is None:
             raise InputError("no header row found: labels need columns called recording, participant and label")
-        header, where = table[0], _columns(table[0])
-        rows = [(number, [*map(str.strip, cells), *[""] * (len(header) - len(cells))]) for number, cells in table[1]]
-        if "label" not in where and (others := [column.title for column in _others(header, where)]):
-            raise InputError(f"no column is called label; rename the one of {listed(others)} that holds the labels")
-        timed = "start" in where and bool({"end", "duration"} & set(where))
-        times = zip(*read_times(where, rows), strict=True) if timed else [(None, None)] * len(rows)
-        labels = []
-        for (number, cells), (start, end) in zip(rows, times, strict=True):
-            texts = (
-                cells[where[role].index] if role in where else ""
-                for role in ("recording", "speaker", "label", "ending")
+        header, rows = table
+        rows = tidy_rows(rows, len(header))
+        by_role = _find_columns(header)
+        spare_titles = [column.title for column in spare_columns(header, by_role)]
+        if "label" not in by_role and spare_titles:
+            raise InputError(
+                f"no column is called label; rename the one of {listed(spare_titles)} that holds the labels"
             )
-            with naming(path, number):
-                recording, person, label, ending = (
-                    "" if text in _MISSING else clean_name(unguarded(text)) for text in texts
-                )
-                if "label" in where and not label:
-                    continue
-                if "recording" in where and not recording:
-                    raise InputError("the row names no recording")
-                if ending and ending.lower() not in ENDINGS:
-                    raise InputError(f"an ending is {', '.join(ENDINGS)} or empty, not {quoted(ending)}")
-                if (start is None) != (end is None) or (end or 0) < (start or 0):
-                    raise InputError("a stretch needs a start, and an end that does not come before it")
-            one = Label(recording, person or None, label, ending=ending.lower() or None)
-            labels.append(
-                one
-                if start is None or end is None
-                else one._replace(start=start / TICKS_PER_SECOND, end=end / TICKS_PER_SECOND)
-            )
+        untimed: list[int | None] = [None] * len(rows)
+        starts, ends = read_times(by_role, rows) if has_times(by_role) else (untimed, untimed)
+
+    labels = []
+    for (number, cells), start, end in zip(rows, starts, ends, strict=True):
+        with naming(path, number):
+            label = _read_row(cells, by_role, start, end)
+        if label is not None:
+            labels.append(label)
     return labels
 
 
-def _columns(header: Sequence[str]) -> dict[str, Column]:
-    """The label is in the column of that name, or of types, or else in the only one that is left."""
-    known = roles(header)
-    where = {role: column for role, column in known.items() if role in (*_PLACING, "label")}
-    if "ending" in (titles := [title.strip().lower() for title in header]):
-        where["ending"] = Column(titles.index("ending"), "ending", None)
-    if (
-        "label" not in where
-        and len(others := [known["behaviour"]] if "behaviour" in known else _others(header, where)) == 1
-    ):
-        where["label"] = others[0]
-    return where if len(where) > 1 and {"recording", "speaker", "start"} & set(where) else {}
+def _read_row(cells: list[str], by_role: dict[str, Column], start: int | None, end: int | None) -> Label | None:
+    """Convert a row, whose times are given in ticks. Return None if its label is missing."""
+
+    def value(role: str) -> str:
+        text = cells[by_role[role].index] if role in by_role else ""
+        return "" if text in _MISSING_VALUES else clean_name(unguarded(text))
+
+    recording = value("recording")
+    participant = value("speaker")
+    label = value("label")
+    ending = value("ending")
+    if "label" in by_role and not label:
+        return None
+    if "recording" in by_role and not recording:
+        raise InputError("the row names no recording")
+    if ending and ending.lower() not in ENDINGS:
+        raise InputError(f"an ending is {', '.join(ENDINGS)} or empty, not {quoted(ending)}")
+    start_seconds, end_seconds = _stretch_in_seconds(start, end)
+    return Label(recording, participant or None, label, start_seconds, end_seconds, ending.lower() or None)
 
 
-def _others(header: Sequence[str], where: dict[str, Column]) -> list[Column]:
-    taken = {column.index for column in where.values()}
-    return [Column(index, title, None) for index, title in enumerate(header) if index not in taken and title.strip()]
+def _stretch_in_seconds(start: int | None, end: int | None) -> tuple[float, float]:
+    """Convert a row's times from ticks. A row without any labels the whole recording."""
+    if start is None and end is None:
+        return 0.0, inf
+    if start is None or end is None or end < start:
+        raise InputError("a stretch needs a start, and an end that does not come before it")
+    return start / TICKS_PER_SECOND, end / TICKS_PER_SECOND
+
+
+def _find_columns(header: Sequence[str]) -> dict[str, Column]:
+    """Recognise a header. The label is in the column of that name, or of types, or else in the only one left."""
+    recognised = roles(header)
+    by_role = {role: column for role, column in recognised.items() if role in _ROLES}
+    titles = [title.strip().lower() for title in header]
+    if "ending" in titles:
+        by_role["ending"] = Column(titles.index("ending"), "ending")
+    if "label" not in by_role:
+        spare = spare_columns(header, by_role)
+        if "behaviour" in recognised:
+            by_role["label"] = recognised["behaviour"]
+        elif len(spare) == 1:
+            by_role["label"] = spare[0]
+    says_what_is_labelled = "recording" in by_role or "speaker" in by_role or "start" in by_role
+    return by_role if says_what_is_labelled and len(by_role) > 1 else {}

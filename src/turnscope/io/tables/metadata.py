@@ -6,97 +6,152 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.results import Cell, Table
 from turnscope.io.files import naming, read_text
 from turnscope.io.names import recording_key, unguarded
-from turnscope.io.tables.header import Column, roles
-from turnscope.io.tables.text import read_table
+from turnscope.io.tables.header import Column, roles, spare_columns
+from turnscope.io.tables.text import Row, read_table, tidy_rows
 
-_PEOPLE = re.compile(r"participant|speaker|talker|person", re.IGNORECASE)  # here a name or a role is the user's own
-_NEGATIVE = re.compile(r"-\d{1,15}(\.\d+)?")
+# Among metadata, a column called `name` or `role` is the user's own, and does not say who a row is about.
+_PARTICIPANT_TITLE = re.compile(r"participant|speaker|talker|person", re.IGNORECASE)
+_NEGATIVE_NUMBER = re.compile(r"-\d{1,15}(\.\d+)?")
+
+_ANY = ""
+"""The key of a row that holds for every recording, or for every participant."""
+
+
+class _Subject(NamedTuple):
+    """What a row is about. Both names are spelled by `recording_key`."""
+
+    recording: str
+    participant: str
 
 
 @dataclass(frozen=True)
 class Metadata:
+    """The contents of a metadata file."""
+
     titles: list[str]
-    values: dict[tuple[str, str], list[str]]
-    """By recording and participant, either of which may be empty."""
-    spelled: dict[str, str]
-    """Each recording as the file has it."""
+    """The title of each of the user's own columns."""
+    values: dict[_Subject, list[str]]
+    """The cells in those columns, by what their row is about."""
+    recording_names: dict[str, str]
+    """Each recording's name as the file spells it, by its key."""
 
     @classmethod
     def read(cls, path: Path) -> Metadata:
+        """Read a table with a column of recordings, of participants or of both."""
         with naming(path):
-            if (table := read_table(read_text(path), _columns)) is None:
+            table = read_table(read_text(path), _find_columns)
+            if table is None:
                 raise InputError("no header row found: metadata needs a column called recording, and one of its own")
-            header, where = table[0], _columns(table[0])
-            own = [i for i, title in enumerate(header) if title.strip() and i not in {c.index for c in where.values()}]
-            values, spelled = dict[tuple[str, str], list[str]](), {}
-            for number, cells in table[1]:
-                row = [unguarded(cell.strip()) for cell in cells] + [""] * len(header)
-                recording, person = (
-                    row[where[role].index] if role in where else "" for role in ("recording", "speaker")
-                )
-                if not recording and not person:
-                    raise InputError("the row names no recording", line=number)
-                spelled[recording_key(recording)] = recording
-                if (
-                    values.setdefault((recording_key(recording), recording_key(person)), given := [row[i] for i in own])
-                    != given
-                ):
-                    raise InputError(
-                        f"an earlier row says something else of {quoted(person or recording)}", line=number
-                    )
-        return cls([header[index].strip() for index in own], values, spelled)
+            return cls._from_rows(*table)
+
+    @classmethod
+    def _from_rows(cls, header: list[str], rows: list[Row]) -> Metadata:
+        by_role = _find_columns(header)
+        user_columns = spare_columns(header, by_role)
+        values: dict[_Subject, list[str]] = {}
+        recording_names = {}
+        for number, cells in tidy_rows(rows, len(header)):
+            names = {role: unguarded(cells[column.index]) for role, column in by_role.items()}
+            recording = names.get("recording", _ANY)
+            participant = names.get("speaker", _ANY)
+            if not recording and not participant:
+                raise InputError("the row names no recording", line=number)
+            subject = _Subject(recording_key(recording), recording_key(participant))
+            row = [unguarded(cells[column.index]) for column in user_columns]
+            if subject in values and values[subject] != row:
+                name = quoted(participant or recording)
+                raise InputError(f"an earlier row says something else of {name}", line=number)
+            values[subject] = row
+            recording_names[subject.recording] = recording
+        return cls([column.title.strip() for column in user_columns], values, recording_names)
 
     def for_recordings(self, names: Sequence[str]) -> tuple[Metadata, list[str]]:
-        """With files' names taken for their recordings', and the recordings that are none of `names`."""
-        known = {"", *map(recording_key, names)}
-        keys = {key: key if key in known else recording_key(Path(name).stem) for key, name in self.spelled.items()}
-        values = {(keys[recording], person): row for (recording, person), row in self.values.items()}
-        return Metadata(self.titles, values, {}), [self.spelled[key] for key, own in keys.items() if own not in known]
+        """Match the rows to the recordings of a batch, where a row may give a file's name in place of its stem.
 
-    @cached_property
-    def _of_recordings(self) -> tuple[list[int], dict[str, list[str]]]:
-        """The columns that describe whole recordings, and their values.
-
-        A column that is only given by participant is one of them if it is the same for all of each recording.
+        Return the matched metadata, and the recordings that it mentions but that are none of `names`.
         """
-        columns, rows = range(len(self.titles)), defaultdict[str, list[list[str]]](list)
-        for (recording, _), row in self.values.items():
-            rows[recording].append(row)
-        seen = {recording: [{row[c] for row in own} - {""} for c in columns] for recording, own in rows.items()}
-        even = [all(len(own[c]) <= bool(recording) for recording, own in seen.items()) for c in columns]
-        stated = {c for (_, person), row in self.values.items() if not person for c in columns if row[c]}
-        values = {recording: [max(own[c], default="") * even[c] for c in columns] for recording, own in seen.items()}
-        return [c for c in columns if even[c] or c in stated], values
+        known_keys = {_ANY, *map(recording_key, names)}
+        matched_keys = {}
+        unknown = []
+        for key, name in self.recording_names.items():
+            matched_keys[key] = key if key in known_keys else recording_key(Path(name).stem)
+            if matched_keys[key] not in known_keys:
+                unknown.append(name)
+        values = {_Subject(matched_keys[key], participant): row for (key, participant), row in self.values.items()}
+        return Metadata(self.titles, values, {}), unknown
 
     def joined(self, table: Table) -> Table:
-        """Given the rows of one recording. A table without participants gets only the columns of whole recordings."""
-        kept, whole = self._of_recordings
-        place = table.columns.index("participant") if "participant" in table.columns else None
-        kept = kept if place is None else list(range(len(self.titles)))
+        """Add the user's columns to a table whose first column is the recording.
+
+        A table without participants gets only the columns that describe whole recordings.
+        """
+        if "participant" in table.columns:
+            participant_index = table.columns.index("participant")
+            columns = list(range(len(self.titles)))
+        else:
+            participant_index = None
+            columns = self._recording_columns
 
         @cache
-        def cells(name: str, participant: str) -> list[Cell]:
-            recording, person = recording_key(name), recording_key(participant)
-            rows = [*map(self.values.get, ((recording, person), ("", person), (recording, ""))), whole.get(recording)]
-            return [_cell(next((row[c] for row in rows if row and row[c]), "")) for c in kept]
+        def added_cells(recording: str, participant: str) -> list[Cell]:
+            subject = _Subject(recording_key(recording), recording_key(participant))
+            return [_as_cell(self._value(subject, column)) for column in columns]
 
-        titles = ["metadata_" * (self.titles[c] in table.columns) + self.titles[c] for c in kept]
-        rows = [[*row, *cells(row[0], "" if place is None else row[place])] for row in table.rows]
+        titles = [self.titles[column] for column in columns]
+        titles = [f"metadata_{title}" if title in table.columns else title for title in titles]
+        rows = []
+        for row in table.rows:
+            participant = _ANY if participant_index is None else row[participant_index]
+            rows.append([*row, *added_cells(row[0], participant)])
         return Table([*table.columns, *titles], rows)
 
+    def _value(self, subject: _Subject, column: int) -> str:
+        """Return the most specific value there is: for the participant here, or anywhere, or for the recording."""
+        for candidate in (subject, _Subject(_ANY, subject.participant), _Subject(subject.recording, _ANY)):
+            if candidate in self.values and self.values[candidate][column]:
+                return self.values[candidate][column]
+        return self._uniform_columns.get(column, {}).get(subject.recording, "")
 
-def _columns(header: Sequence[str]) -> dict[str, Column]:
-    found = {role: column for role, column in roles(header).items() if role in ("recording", "speaker")}
-    if "speaker" in found and not _PEOPLE.search(found["speaker"].title):
-        del found["speaker"]
-    return found if sum(bool(title.strip()) for title in header) > len(found) else {}
+    @cached_property
+    def _uniform_columns(self) -> dict[int, dict[str, str]]:
+        """The columns on which all the rows of each recording agree, with their value for each recording."""
+        uniform = {}
+        for column in range(len(self.titles)):
+            values_by_recording: defaultdict[str, set[str]] = defaultdict(set)
+            for subject, row in self.values.items():
+                if row[column]:
+                    values_by_recording[subject.recording].add(row[column])
+            if _ANY not in values_by_recording and all(len(values) == 1 for values in values_by_recording.values()):
+                uniform[column] = {recording: values.pop() for recording, values in values_by_recording.items()}
+        return uniform
+
+    @cached_property
+    def _recording_columns(self) -> list[int]:
+        """The columns that describe whole recordings: those that are uniform, or filled in a row for a recording."""
+        recording_rows = [row for subject, row in self.values.items() if subject.participant == _ANY]
+        return [
+            column
+            for column in range(len(self.titles))
+            if column in self._uniform_columns or any(row[column] for row in recording_rows)
+        ]
 
 
-def _cell(text: str) -> Cell:
-    """A negative number would otherwise be guarded like a formula."""
-    return (float(text) if "." in text else int(text)) if _NEGATIVE.fullmatch(text) else text
+def _find_columns(header: Sequence[str]) -> dict[str, Column]:
+    """Recognise a header that says what each row is about, and has at least one more title."""
+    by_role = {role: column for role, column in roles(header).items() if role in ("recording", "speaker")}
+    if "speaker" in by_role and not _PARTICIPANT_TITLE.search(by_role["speaker"].title):
+        del by_role["speaker"]
+    return by_role if spare_columns(header, by_role) else {}
+
+
+def _as_cell(text: str) -> Cell:
+    """Convert a negative number, which as text would be guarded like a formula when the table is written."""
+    if not _NEGATIVE_NUMBER.fullmatch(text):
+        return text
+    return float(text) if "." in text else int(text)
