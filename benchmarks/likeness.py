@@ -1,74 +1,119 @@
-"""Whether human-likeness tells real talk from spoilt copies: python -m benchmarks.likeness [development]
+"""Whether human-likeness tells real talk from distorted copies: python -m benchmarks.likeness [development]
 
 Nothing was fitted to these distortions. `development` uses the held-out PriMock57 consultations and the two main
-speakers of stretches of the development meetings, and otherwise it is the 128 Map Task dialogues.
+speakers of excerpts of the development meetings, and otherwise it is the 128 Map Task dialogues.
 """
 
 import sys
+from collections.abc import Callable
 
 import numpy as np
 
 import turnscope as ts
 from training import segmentation
 from training.corpora import data_folder, human_talk
+from turnscope.core.time import BRIDGE, TICKS_PER_SECOND
 from turnscope.measures.floor import floor
 from turnscope.measures.rhythm import Rhythm
 from turnscope.measures.timeline import Timeline
 from turnscope.turntaking.likeness import Peers
 
+ERROR_SECONDS = (1, 2)
+"""The range of every shift, wait and early start."""
+MAX_OVERLAPPED_SHARE = 0.9
+MID_TURN_SHARES = (0.3, 0.7)
 
-def shifted(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
-    side, shift = rng.choice(talk.participants), rng.uniform(1, 2)
-    return ts.Conversation({name: np.array(list(s)) + shift * (name == side) for name, s in talk.speech.items()})
+EXCERPT_STARTS_SECONDS = (200, 600)
+EXCERPT_SECONDS = 400
+MIN_EXCERPT_TRANSFERS = 15
 
 
-def retimed(talk: ts.Conversation, offset) -> ts.Conversation:
-    """The same turns, without what the listener says in them, each `offset(length of the last turn)` after the last."""
-    turns, speech = floor(Timeline.of(talk, 0.2)), {name: [] for name in talk.participants}
-    end = length = 0.0
-    for first, last, who in zip(turns.starts, turns.ends, turns.who, strict=True):
-        name = talk.participants[who]
-        own = np.array(list(talk.speech[name] & ts.Spans.from_ticks([first], [last]))) - first / 1e6
-        start = max(end + offset(length), 0)
-        speech[name] += (own + start).tolist()
-        length = (last - first) / 1e6
-        end = start + length
+def retime(talk: ts.Conversation, offset_after: Callable[[float], float]) -> ts.Conversation:
+    """Lay the same turns out again, without what the listener says in them.
+
+    `offset_after` takes the length of a turn, and gives the time from its end to the next turn's start, in seconds.
+    """
+    turns = floor(Timeline.of(talk, BRIDGE))
+    speech = {name: [] for name in talk.participants}
+    previous_end = 0.0
+    previous_length = 0.0
+    for first, last, speaker in zip(turns.starts, turns.ends, turns.who, strict=True):
+        name = talk.participants[speaker]
+        spans = talk.speech[name] & ts.Spans.from_ticks([first], [last])
+        within_turn = np.array(list(spans)) - first / TICKS_PER_SECOND
+        start = max(previous_end + offset_after(previous_length), 0)
+        speech[name] += (within_turn + start).tolist()
+        previous_length = (last - first) / TICKS_PER_SECOND
+        previous_end = start + previous_length
     return ts.Conversation(speech)
 
 
-def fixed_replies(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
-    wait = rng.uniform(1, 2)
-    return retimed(talk, lambda length: wait)
+def shift_one_side(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
+    side = str(rng.choice(talk.participants))
+    shifted = np.array(list(talk.speech[side])) + rng.uniform(*ERROR_SECONDS)
+    return ts.Conversation({**talk.speech, side: shifted})
+
+
+def reply_after_a_fixed_wait(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
+    wait = rng.uniform(*ERROR_SECONDS)
+    return retime(talk, lambda length: wait)
+
+
+def reply_late(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
+    return retime(talk, lambda length: rng.uniform(*ERROR_SECONDS))
+
+
+def reply_early(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
+    return retime(talk, lambda length: -min(rng.uniform(*ERROR_SECONDS), MAX_OVERLAPPED_SHARE * length))
+
+
+def reply_in_mid_turn(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
+    return retime(talk, lambda length: -rng.uniform(*MID_TURN_SHARES) * length)
 
 
 DISTORTIONS = {
-    "one side shifted by 1 to 2 s": shifted,
-    "no overlap, one reply time of 1 to 2 s": fixed_replies,
-    "no overlap, each reply after 1 to 2 s": lambda talk, rng: retimed(talk, lambda length: rng.uniform(1, 2)),
-    "every turn cut into 1 to 2 s early": lambda talk, rng: retimed(talk, lambda n: -min(rng.uniform(1, 2), 0.9 * n)),
-    "every turn cut into at 30 to 70% of it": lambda talk, rng: retimed(talk, lambda n: -rng.uniform(0.3, 0.7) * n),
+    "one side shifted by 1 to 2 s": shift_one_side,
+    "no overlap, one reply time of 1 to 2 s": reply_after_a_fixed_wait,
+    "no overlap, each reply after 1 to 2 s": reply_late,
+    "every turn cut into 1 to 2 s early": reply_early,
+    "every turn cut into at 30 to 70% of it": reply_in_mid_turn,
 }
 
 
 def likeness(talk: ts.Conversation) -> float:
-    """A conversation too short to score loses its pair."""
-    score = Peers(Rhythm.of(talk)).likeness()[0]
+    """Return the human-likeness, or NaN if there is too little to score. Such a pair counts against the measure."""
+    score = Peers(Rhythm.of(talk)).likeness().score
     return np.nan if score is None else score
 
 
-def development() -> list[ts.Conversation]:
+def development_dialogues() -> list[ts.Conversation]:
     corpora = human_talk("development")
-    meetings = [*corpora["icsi"], *corpora["ami"]]
-    pairs = [segmentation.among_few(talk.crop(start, start + 400), 2) for talk in meetings for start in (200, 600)]
-    return [*corpora["primock57"], *(talk for talk in pairs if Rhythm.of(talk).transfers >= 15)]
+    dialogues = corpora["primock57"]
+    for meeting in [*corpora["icsi"], *corpora["ami"]]:
+        for start in EXCERPT_STARTS_SECONDS:
+            dialogue = segmentation.among_few(meeting.crop(start, start + EXCERPT_SECONDS), 2)
+            if Rhythm.of(dialogue).transfers >= MIN_EXCERPT_TRANSFERS:
+                dialogues.append(dialogue)
+    return dialogues
+
+
+def summary_cells(scores: np.ndarray) -> str:
+    return f"{np.nanmedian(scores):.2f} | {(scores < 0.5).sum()} of {len(scores)}"
+
+
+def main(development: bool) -> None:
+    if development:
+        talks = development_dialogues()
+    else:
+        talks = list(ts.MapTask(data_folder() / "corpora/maptask").conversations())
+    real = np.array([likeness(talk) for talk in talks])
+    print("| dialogues | median score | under 0.5 | the real one preferred |\n|---|---|---|---|")
+    print(f"| real | {summary_cells(real)} | |")
+    rng = np.random.default_rng(0)
+    for name, distort in DISTORTIONS.items():
+        distorted = np.array([likeness(distort(talk, rng)) for talk in talks])
+        print(f"| {name} | {summary_cells(distorted)} | {(real > distorted).mean():.1%} |")
 
 
 if __name__ == "__main__":
-    talks = development() if sys.argv[1:] else list(ts.MapTask(data_folder() / "corpora/maptask").conversations())
-    real, rng = np.array(list(map(likeness, talks))), np.random.default_rng(0)
-    print("| dialogues | median score | under 0.5 | the real one preferred |\n|---|---|---|---|")
-    print(f"| real | {np.nanmedian(real):.2f} | {(real < 0.5).sum()} of {len(real)} | |")
-    for name, distort in DISTORTIONS.items():
-        spoilt = np.array([likeness(distort(talk, rng)) for talk in talks])
-        under, preferred = (spoilt < 0.5).sum(), (real > spoilt).mean()
-        print(f"| {name} | {np.nanmedian(spoilt):.2f} | {under} of {len(real)} | {preferred:.1%} |")
+    main(development=len(sys.argv) > 1)

@@ -14,37 +14,59 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import turnscope as ts
-from benchmarks.torch_network import convolved, multiplied, score
+from benchmarks.torch_network import run_as_convolutions, run_as_products, score
 
-SCRIPT = """
+TORCH_SCRIPT = """
 import sys, turnscope as ts
-from benchmarks.torch_network import multiplied, score
-print(score(multiplied, ts.load(sys.argv[1])).mean())
+from benchmarks.torch_network import run_as_products, score
+print(score(run_as_products, ts.load(sys.argv[1])).mean())
 """
+SPEED_JOBS = [(2, 10), (4, 60), (9, 240)]
+"""People and minutes."""
+MEMORY_JOBS = [(9, 10), (9, 240)]
+SAMPLE_MINUTES = 10
+SCORE_TOLERANCE = 1e-3
+BYTES_PER_MEGABYTE = 2**20
 
 
-def repeated(talk: ts.Conversation, times: int) -> ts.Conversation:
-    shifts = np.arange(times)[:, None, None] * talk.duration
-    return ts.Conversation({name: (np.array(list(s)) + shifts).reshape(-1, 2) for name, s in talk.speech.items()})
+def long_conversation(people: int, minutes: int) -> ts.Conversation:
+    """Repeat a sample until it is this long."""
+    talk = ts.simulate(people, 60 * SAMPLE_MINUTES, seed=0, model="edo")
+    shifts = np.arange(minutes // SAMPLE_MINUTES)[:, None, None] * talk.duration
+    speech = {name: (np.array(list(spans)) + shifts).reshape(-1, 2) for name, spans in talk.speech.items()}
+    return ts.Conversation(speech)
+
+
+def compare_speed(people: int, minutes: int) -> None:
+    model = ts.turn_taking_model("neural")
+    talk = long_conversation(people, minutes)
+    job = f"{people} people, {minutes} min"
+    assert np.allclose(score(run_as_products, talk), model.score(talk).log_probability, atol=SCORE_TOLERANCE)
+
+    peers = [partial(score, forward, talk) for forward in (run_as_convolutions, run_as_products)]
+    row(f"`model.score`, {job}", partial(model.score, talk), "PyTorch", min(peers, key=cpu_seconds))
+
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "talk.rttm")
+        ts.save(talk, path)
+        command = process("-m", "turnscope", "perplexity", path)
+        row(f"`turnscope perplexity`, {job}", command, "PyTorch", process("-c", TORCH_SCRIPT, path))
+
+
+def measure_memory(people: int, minutes: int) -> None:
+    model = ts.turn_taking_model("neural")
+    frames = model.frames(long_conversation(people, minutes))
+    tracemalloc.start()
+    scores = model.score_frames(frames)
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    megabytes = (peak_bytes - scores.nbytes) / BYTES_PER_MEGABYTE
+    print(f"{people} people, {minutes} min: {megabytes:.1f} MB beside the scores")
 
 
 if __name__ == "__main__":
-    model = ts.turn_taking_model("neural")
     print(HEADER)
-    for people, times in ((2, 1), (4, 6), (9, 24)):
-        talk = repeated(ts.simulate(people, 600, seed=0, model="edo"), times)
-        job = f"{people} people, {10 * times} min"
-        assert np.allclose(score(multiplied, talk), model.score(talk).log_probability, atol=1e-3)
-        peer = min((partial(score, form, talk) for form in (convolved, multiplied)), key=cpu_seconds)
-        row(f"`model.score`, {job}", partial(model.score, talk), "PyTorch", peer)
-        with TemporaryDirectory() as scratch:
-            ts.save(talk, path := Path(scratch, "talk.rttm"))
-            ours = process("-m", "turnscope", "perplexity", path)
-            row(f"`turnscope perplexity`, {job}", ours, "PyTorch", process("-c", SCRIPT, path))
-    for times in (1, 24):
-        frames = model.frames(repeated(ts.simulate(9, 600, seed=0, model="edo"), times))
-        tracemalloc.start()
-        scores = model.score_frames(frames)
-        beside = tracemalloc.get_traced_memory()[1] - scores.nbytes
-        print(f"9 people, {10 * times} min: {beside / 2**20:.1f} MB beside the scores")
-        tracemalloc.stop()
+    for size in SPEED_JOBS:
+        compare_speed(*size)
+    for size in MEMORY_JOBS:
+        measure_memory(*size)

@@ -5,6 +5,7 @@ the pooled real and sampled lengths: the largest difference between their cumula
 """
 
 import sys
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.stats import ks_2samp
@@ -12,27 +13,54 @@ from scipy.stats import ks_2samp
 import turnscope as ts
 from benchmarks.likeness import likeness
 from training.corpora import data_folder, icsi
+from turnscope.core.time import BRIDGE, TICKS_PER_SECOND
 from turnscope.measures.intervals import intervals
 from turnscope.measures.timeline import Timeline
 
+MODELS = ("edo", "neural")
 
-def lengths(talks: list[ts.Conversation]) -> list[np.ndarray]:
-    """Of talkspurts, gaps and overlaps."""
-    lines = [Timeline.of(talk, 0.2) for talk in talks]
-    rows = [((line.ends - line.starts) / 1e6, intervals(line).gaps.lengths, line.overlap.lengths) for line in lines]
-    return [np.concatenate(column) for column in zip(*rows, strict=True)]
+
+def pooled_lengths(talks: list[ts.Conversation]) -> list[np.ndarray]:
+    """Return the lengths in seconds of all talkspurts, of all gaps, and of all overlaps."""
+    timelines = [Timeline.of(talk, BRIDGE) for talk in talks]
+    return [
+        np.concatenate([(timeline.ends - timeline.starts) / TICKS_PER_SECOND for timeline in timelines]),
+        np.concatenate([intervals(timeline).gaps.lengths for timeline in timelines]),
+        np.concatenate([timeline.overlap.lengths for timeline in timelines]),
+    ]
+
+
+def real_talk(development: bool) -> dict[str, Iterable[ts.Conversation]]:
+    ami = ts.AMI(data_folder() / "corpora/ami")
+    if development:
+        return {
+            "ICSI development": icsi().conversations("development"),
+            "AMI development": ami.conversations("development"),
+        }
+    return {
+        "ICSI evaluation": icsi().conversations("evaluation"),
+        "AMI unseen": ami.conversations("unseen"),
+        "Map Task": ts.MapTask(data_folder() / "corpora/maptask").conversations(),
+    }
+
+
+def print_row(title: str, talks: list[ts.Conversation], model: str) -> None:
+    samples = [
+        ts.simulate(len(talk.participants), talk.duration, seed=seed, model=model) for seed, talk in enumerate(talks)
+    ]
+    tests = map(ks_2samp, pooled_lengths(talks), pooled_lengths(samples), strict=True)
+    median = np.nanmedian([likeness(sample) for sample in samples])
+    print(f"| {title} | {model} |", *(f"{test.statistic:.3f} |" for test in tests), f"{median:.2f} |", flush=True)
+
+
+def main(development: bool) -> None:
+    corpora = real_talk(development)
+    print("| real talk | model | talkspurts | gaps | overlaps | median human-likeness |\n|---|---|---|---|---|---|")
+    for title, conversations in corpora.items():
+        talks = list(conversations)
+        for model in MODELS:
+            print_row(title, talks, model)
 
 
 if __name__ == "__main__":
-    ami, map_task = ts.AMI(data_folder() / "corpora/ami"), ts.MapTask(data_folder() / "corpora/maptask")
-    splits = ("development", "development") if sys.argv[1:] else ("evaluation", "unseen")
-    corpora = {f"ICSI {splits[0]}": icsi().conversations(splits[0]), f"AMI {splits[1]}": ami.conversations(splits[1])}
-    corpora |= {} if sys.argv[1:] else {"Map Task": map_task.conversations()}
-    print("| real talk | model | talkspurts | gaps | overlaps | median human-likeness |\n" + "|---" * 6 + "|")
-    for title, source in corpora.items():
-        talks = list(source)
-        for model in ("edo", "neural"):
-            samples = [ts.simulate(len(t.participants), t.duration, seed=n, model=model) for n, t in enumerate(talks)]
-            distances = (ks_2samp(*pair).statistic for pair in zip(lengths(talks), lengths(samples), strict=True))
-            median = np.nanmedian(list(map(likeness, samples)))
-            print(f"| {title} | {model} |", *(f"{d:.3f} |" for d in distances), f"{median:.2f} |", flush=True)
+    main(development=len(sys.argv) > 1)

@@ -10,40 +10,44 @@ import turnscope as ts
 from turnscope.engines.network import Network
 from turnscope.engines.regression import log_bernoulli
 from turnscope.turntaking.neural.history import all_inputs
-from turnscope.turntaking.neural.outputs import chosen, speech_outputs
+from turnscope.turntaking.neural.outputs import select_logits, speech_heads
 
 torch.set_num_threads(1)
 
 
 @torch.inference_mode()
-def convolved(network: Network, inputs: np.ndarray) -> np.ndarray:
-    """With PyTorch's dilated convolutions, on a whole recording."""
-    w = {name: torch.tensor(array) for name, array in network.weights.items()}
-    state = functional.conv1d(torch.from_numpy(inputs).permute(0, 2, 1), w["in"].T[..., None], w["in_bias"])
-    for block in range(network.blocks):
-        kernel = torch.stack([w["past"][block].T, w["now"][block].T], dim=2)
-        hidden = functional.conv1d(functional.pad(state, (2**block, 0)), kernel, w["bias"][block], dilation=2**block)
-        hidden += w["pool"][block].T @ state.amax(dim=0)
-        state += functional.conv1d(hidden.relu_(), w["back"][block].T[..., None])
-    return functional.conv1d(state.relu_(), w["out"].T[..., None], w["out_bias"]).permute(0, 2, 1).numpy()
+def run_as_convolutions(network: Network, inputs: np.ndarray) -> np.ndarray:
+    """Run a whole recording through PyTorch's dilated convolutions, which want channels before frames."""
+    weights = {name: torch.tensor(array) for name, array in network.weights.items()}
+    channels_first = torch.from_numpy(inputs).permute(0, 2, 1)
+    state = functional.conv1d(channels_first, weights["in"].T[..., None], weights["in_bias"])
+    for block, dilation in enumerate(network.dilations):
+        kernel = torch.stack([weights["past"][block].T, weights["now"][block].T], dim=2)
+        padded = functional.pad(state, (dilation, 0))
+        hidden = functional.conv1d(padded, kernel, weights["bias"][block], dilation=dilation)
+        hidden += weights["pool"][block].T @ state.amax(dim=0)
+        state += functional.conv1d(hidden.relu_(), weights["back"][block].T[..., None])
+    outputs = functional.conv1d(state.relu_(), weights["out"].T[..., None], weights["out_bias"])
+    return outputs.permute(0, 2, 1).numpy()
 
 
 @torch.inference_mode()
-def multiplied(network: Network, inputs: np.ndarray) -> np.ndarray:
-    """With matrix products, on a whole recording."""
-    w = {name: torch.tensor(array) for name, array in network.weights.items()}
-    state = torch.from_numpy(inputs) @ w["in"] + w["in_bias"]
-    for block in range(network.blocks):
-        hidden = state @ w["now"][block]
-        hidden += state.amax(dim=0) @ w["pool"][block] + w["bias"][block]
-        hidden[:, 2**block :] += (state @ w["past"][block])[:, : -(2**block)]
-        state += hidden.relu_() @ w["back"][block]
-    return (state.relu_() @ w["out"] + w["out_bias"]).numpy()
+def run_as_products(network: Network, inputs: np.ndarray) -> np.ndarray:
+    """Run a whole recording through matrix products."""
+    weights = {name: torch.tensor(array) for name, array in network.weights.items()}
+    state = torch.from_numpy(inputs) @ weights["in"] + weights["in_bias"]
+    for block, dilation in enumerate(network.dilations):
+        hidden = state @ weights["now"][block]
+        hidden += state.amax(dim=0) @ weights["pool"][block] + weights["bias"][block]
+        hidden[:, dilation:] += (state @ weights["past"][block])[:, :-dilation]
+        state += hidden.relu_() @ weights["back"][block]
+    return (state.relu_() @ weights["out"] + weights["out_bias"]).numpy()
 
 
-def score(form: Callable[[Network, np.ndarray], np.ndarray], talk: ts.Conversation) -> np.ndarray:
-    """What `score` gives for the shipped model, with the network run by `form`."""
+def score(forward: Callable[[Network, np.ndarray], np.ndarray], talk: ts.Conversation) -> np.ndarray:
+    """Return the log probabilities of the shipped model's `score`, with the network run by `forward`."""
     model = ts.turn_taking_model("neural")
     frames = model.frames(talk)
-    outputs = form(model.network, all_inputs(frames.speech, frames.laughter))[:, :-1]
-    return log_bernoulli(chosen(outputs, speech_outputs(frames.before, frames.after)), frames.after).sum(axis=0)
+    outputs = forward(model.network, all_inputs(frames.speech, frames.laughter))[:, :-1]
+    logits = select_logits(outputs, speech_heads(frames.before, frames.after))
+    return log_bernoulli(logits, frames.after).sum(axis=0)

@@ -1,126 +1,209 @@
-"""The same talk as other people and programs would have cut it, and with other numbers of participants."""
+"""Data augmentation: the same talk in other segmentation styles, with other participants, or at another tempo.
 
-from dataclasses import replace
+A segmentation style is the way in which one kind of annotator or program cuts talk into segments. Each function draws
+the strength of its effect afresh, between the limits that it states. Lengths and limits are in seconds.
+"""
+
+import copy
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 import turnscope as ts
+from turnscope.core.time import BRIDGE, TICKS_PER_SECOND
 from turnscope.measures.floor import floor
 from turnscope.measures.timeline import Timeline
 
-Speech = dict[str, ts.Spans]
+type Speech = dict[str, ts.Spans]
+
+SECONDS_PER_HOUR = 3600
+
+
+def draw_key(shares: Mapping[str, float], rng: np.random.Generator) -> str:
+    """Draw one of the keys, each with its share as its probability."""
+    return str(rng.choice(list(shares), p=list(shares.values())))
+
+
+def log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
+    """Draw a number whose logarithm is uniform between those of the limits."""
+    return np.exp(rng.uniform(np.log(low), np.log(high)))
+
+
+def _drop_short(spans: ts.Spans, longest: float, probability: float, rng: np.random.Generator) -> ts.Spans:
+    """Drop each span that is no longer than `longest` with this probability."""
+    return spans.select((spans.lengths > longest) | (rng.random(len(spans)) > probability))
+
+
+def _widen(spans: ts.Spans, margins: np.ndarray) -> ts.Spans:
+    """Move each start back and each end forward by [2, spans] ticks."""
+    return ts.Spans.from_ticks(np.maximum(spans.starts - margins[0], 0), spans.ends + margins[1])
 
 
 def as_detected(speech: Speech, rng: np.random.Generator) -> Speech:
-    """A detector's: edges a little off and padded, and some short sounds missed."""
-    spread, padding, missed = rng.uniform(0.01, 0.08), rng.uniform(-0.02, 0.12), rng.uniform(0, 0.4)
-    bridge, result = rng.choice([0.2, 0.2, 0.3, 0.5]), {}
+    """Imitate a speech detector: edges are a little off and padded, and some short sounds are missed."""
+    edge_deviation = rng.uniform(0.01, 0.08)
+    padding = rng.uniform(-0.02, 0.12)
+    miss_probability = rng.uniform(0, 0.4)
+    bridge = rng.choice([0.2, 0.2, 0.3, 0.5])
+    detected = {}
     for name, spans in speech.items():
-        spans = spans.bridge(0.1)
-        spans = spans.select((spans.lengths > 0.5) | (rng.random(len(spans)) > missed))
-        shifts = (rng.normal(padding, spread, (2, len(spans))) * 1e6).astype(np.int64)
-        result[name] = ts.Spans.from_ticks(np.maximum(spans.starts - shifts[0], 0), spans.ends + shifts[1]).bridge(
-            bridge
-        )
-    return result
+        kept = _drop_short(spans.bridge(0.1), longest=0.5, probability=miss_probability, rng=rng)
+        margins = rng.normal(padding, edge_deviation, (2, len(kept))) * TICKS_PER_SECOND
+        detected[name] = _widen(kept, margins.astype(np.int64)).bridge(bridge)
+    return detected
 
 
 def as_utterances(speech: Speech, rng: np.random.Generator) -> Speech:
-    """A transcriber's or a diariser's: pauses closed, and perhaps the shortest remarks left out."""
-    bridge, padding = np.exp(rng.uniform(np.log(0.3), np.log(3))), rng.uniform(0, 0.2)
-    shortest, missed = rng.uniform(0.3, 1.5), rng.choice([0, 0.7, 0.95])
-    closed = {name: spans.bridge(bridge) for name, spans in speech.items()}
-    kept = {name: s.select((s.lengths > shortest) | (rng.random(len(s)) > missed)) for name, s in closed.items()}
-    return {name: spans.pad(padding) for name, spans in kept.items()}
+    """Imitate a transcriber or a diariser: pauses are closed, and the shortest remarks may be left out."""
+    bridge = log_uniform(0.3, 3, rng)
+    padding = rng.uniform(0, 0.2)
+    longest_missed = rng.uniform(0.3, 1.5)
+    miss_probability = rng.choice([0, 0.7, 0.95])
+    return {
+        name: _drop_short(spans.bridge(bridge), longest_missed, miss_probability, rng).pad(padding)
+        for name, spans in speech.items()
+    }
 
 
 def as_cues(speech: Speech, rng: np.random.Generator) -> Speech:
-    """Subtitles': one speaker at a time, no feedback, and a cue often held until the next begins."""
-    talk = ts.Conversation(speech)
-    turns = floor(Timeline.of(talk, 0.2))
+    """Imitate subtitles: one speaker at a time, no feedback, and a cue often held until the next begins."""
+    longest_hold = rng.choice([0, 0.5, 2])
+    bridge = log_uniform(0.3, 4, rng)
+    turns = floor(Timeline.of(ts.Conversation(speech), BRIDGE))
     next_starts = np.append(turns.starts[1:], turns.ends[-1:])
-    held = next_starts - turns.ends < rng.choice([0, 0.5e6, 2e6])
-    ends, bridge = np.where(held, next_starts, turns.ends), np.exp(rng.uniform(np.log(0.3), np.log(4)))
-    result = {}
+    is_held = next_starts - turns.ends < longest_hold * TICKS_PER_SECOND
+    cue_ends = np.where(is_held, next_starts, turns.ends)
+    cues = {}
     for row, (name, spans) in enumerate(speech.items()):
-        own = turns.who == row
-        lingering = ts.Spans.from_ticks(turns.ends[own], ends[own])
-        result[name] = (spans.bridge(bridge) | lingering) & ts.Spans.from_ticks(turns.starts[own], ends[own])
-    return result
+        is_theirs = turns.who == row
+        holds = ts.Spans.from_ticks(turns.ends[is_theirs], cue_ends[is_theirs])
+        on_screen = ts.Spans.from_ticks(turns.starts[is_theirs], cue_ends[is_theirs])
+        cues[name] = (spans.bridge(bridge) | holds) & on_screen
+    return cues
 
 
 def as_recognised(speech: Speech, rng: np.random.Generator) -> Speech:
-    """A recogniser's on one mixed track: timed words, of which only those of the last to start are heard."""
-    line = Timeline.of(ts.Conversation(speech), 0.2)
-    starts, ends, who = (values[line.solos] for values in (line.starts, line.ends, line.who))
+    """Imitate a speech recogniser on one mixed track: in overlap, only the last to start is heard."""
+    timeline = Timeline.of(ts.Conversation(speech), BRIDGE)
+    starts = timeline.starts[timeline.solos]
+    ends = timeline.ends[timeline.solos]
+    speakers = timeline.who[timeline.solos]
     ends = np.minimum(ends, np.append(starts[1:], ends[-1:]))
-    return {name: ts.Spans.from_ticks(starts[who == row], ends[who == row]) for row, name in enumerate(speech)}
+    return {
+        name: ts.Spans.from_ticks(starts[speakers == row], ends[speakers == row]) for row, name in enumerate(speech)
+    }
 
 
-HABITS = {"detected": as_detected, "utterances": as_utterances, "cues": as_cues, "recognised": as_recognised}
+HABITS: dict[str, Callable[[Speech, np.random.Generator], Speech]] = {
+    "detected": as_detected,
+    "utterances": as_utterances,
+    "cues": as_cues,
+    "recognised": as_recognised,
+}
+"""The segmentation styles that are imitated. The corpora's own words and talkspurts need no imitation."""
+_STYLES_WITHOUT_OVERLAP = ("cues", "recognised")
 
 
-def recut(talk: ts.Conversation, habit: str, rng: np.random.Generator) -> ts.Conversation:
-    return replace(
-        talk, speech=HABITS[habit](dict(talk.speech), rng), marks_overlap=habit not in ("cues", "recognised")
-    )
+def recut(talk: ts.Conversation, style: str, rng: np.random.Generator) -> ts.Conversation:
+    """Return the conversation with its speech in one of the imitated segmentation styles."""
+    speech = HABITS[style](dict(talk.speech), rng)
+    return copy.replace(talk, speech=speech, marks_overlap=style not in _STYLES_WITHOUT_OVERLAP)
+
+
+_LAUGH_EDGE_DEVIATION_SECONDS = 0.1
+_SPEECH_MISS_DECAY_SECONDS = 0.3
+"""The probability of missing a talkspurt falls exponentially with its length, at this scale."""
+_FALSE_TALKSPURTS_PER_FALSE_LAUGH = 3
 
 
 def as_heard(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
-    """As `detect` gives it: laughed speech is laughter, and some soft sounds are lost and a few made up."""
-    spread, padding, deafness = rng.uniform(0.01, 0.06), rng.uniform(-0.01, 0.05), rng.uniform(0.05, 0.5)
+    """Imitate `detect`: laughed speech is laughter, some soft sounds are missed, and a few are false alarms."""
+    edge_deviation = rng.uniform(0.01, 0.06)
+    padding = rng.uniform(-0.01, 0.05)
+    speech_miss_probability = rng.uniform(0.05, 0.5)
+    laugh_miss_probability = rng.uniform(0, 0.35)
+    false_laughs_per_hour = rng.uniform(0, 4)
+    false_talkspurts_per_hour = _FALSE_TALKSPURTS_PER_FALSE_LAUGH * false_laughs_per_hour
     ((first, last),) = talk.observed.extent
 
-    def moved(spans: ts.Spans, lost: np.ndarray, spread: float) -> ts.Spans:
-        spans = spans.select(rng.random(len(spans)) > lost)
-        shifts = rng.normal(padding, [[spread / 2], [spread]], (2, len(spans))) * 1e6
-        return ts.Spans.from_ticks(np.maximum(spans.starts - shifts[0], 0), spans.ends + shifts[1])
+    def detect(spans: ts.Spans, miss_probability: float | np.ndarray, deviation: float) -> ts.Spans:
+        """Miss some spans, and move the others' edges: their ends twice as far as their starts."""
+        kept = spans.select(rng.random(len(spans)) > miss_probability)
+        margins = rng.normal(padding, [[deviation / 2], [deviation]], (2, len(kept)))
+        return _widen(kept, margins * TICKS_PER_SECOND)
 
-    def scattered(per_hour: float, shortest: float, longest: float) -> ts.Spans:
-        starts = rng.uniform(first, last, rng.poisson(per_hour * (last - first) / 3600))
-        return ts.Spans.from_ticks(starts * 1e6, (starts + rng.uniform(shortest, longest, len(starts))) * 1e6)
+    def random_spans(per_hour: float, shortest: float, longest: float) -> ts.Spans:
+        starts = rng.uniform(first, last, rng.poisson(per_hour * (last - first) / SECONDS_PER_HOUR))
+        ends = starts + rng.uniform(shortest, longest, len(starts))
+        return ts.Spans.from_ticks(starts * TICKS_PER_SECOND, ends * TICKS_PER_SECOND)
 
-    speech, laughter, missed, false = {}, {}, rng.uniform(0, 0.35), rng.uniform(0, 4)
-    for name, spans in talk.talkspurts().items():
-        laughs = (talk.laughter or {}).get(name, ts.Spans())
-        laughter[name] = moved(laughs, np.full(len(laughs), missed), 0.1) | (scattered(false, 0.3, 1) - spans)
-        spans = moved(spans, deafness * np.exp(-spans.lengths / 0.3), spread) | scattered(3 * false, 0.1, 0.5)
-        speech[name] = spans.bridge(0.2) - scattered(rng.uniform(0, 400), 0.2, 0.35) - laughter[name]
-    return replace(talk, speech=speech, laughter=talk.laughter and laughter)
+    speech = {}
+    laughter = {}
+    for name, talkspurts in talk.talkspurts().items():
+        true_laughs = (talk.laughter or {}).get(name, ts.Spans())
+        laughs = detect(true_laughs, laugh_miss_probability, _LAUGH_EDGE_DEVIATION_SECONDS)
+        false_laughs = random_spans(false_laughs_per_hour, shortest=0.3, longest=1) - talkspurts
+        laughter[name] = laughs | false_laughs
+
+        miss_probabilities = speech_miss_probability * np.exp(-talkspurts.lengths / _SPEECH_MISS_DECAY_SECONDS)
+        detected = detect(talkspurts, miss_probabilities, edge_deviation)
+        false_talkspurts = random_spans(false_talkspurts_per_hour, shortest=0.1, longest=0.5)
+        dropouts = random_spans(per_hour=rng.uniform(0, 400), shortest=0.2, longest=0.35)
+        speech[name] = (detected | false_talkspurts).bridge(BRIDGE) - dropouts - laughter[name]
+    return copy.replace(talk, speech=speech, laughter=laughter if talk.laughter else talk.laughter)
+
+
+_TURN_BRIDGE_SECONDS = 1.5
+_SHORTEST_CUT_TURN_SECONDS = 1
 
 
 def among_few(talk: ts.Conversation, count: int) -> ts.Conversation:
-    """The most talkative participants, with the time cut out in which the others hold the floor."""
+    """Keep the `count` most talkative participants, and cut out the time in which the others hold the floor."""
     kept = sorted(talk.speech, key=lambda name: -talk.speech[name].duration)[:count]
-    others = ts.Spans.union(spans for name, spans in talk.speech.items() if name not in kept).bridge(1.5)
-    observed = talk.observed - (others.select(others.lengths > 1) - ts.Spans.union(talk.speech[name] for name in kept))
+    kept_speech = ts.Spans.union(talk.speech[name] for name in kept)
+    other_speech = ts.Spans.union(spans for name, spans in talk.speech.items() if name not in kept)
+    other_turns = other_speech.bridge(_TURN_BRIDGE_SECONDS)
+    cut = other_turns.select(other_turns.lengths > _SHORTEST_CUT_TURN_SECONDS) - kept_speech
+    remaining = talk.observed - cut
 
-    def closed_up(spans: ts.Spans) -> ts.Spans:
-        return ts.Spans.from_ticks(observed.covered_before(spans.starts), observed.covered_before(spans.ends))
+    def close_up(spans: ts.Spans) -> ts.Spans:
+        return ts.Spans.from_ticks(remaining.covered_before(spans.starts), remaining.covered_before(spans.ends))
 
-    laughter = talk.laughter and {name: closed_up(talk.laughter[name]) for name in kept}
-    speech = {name: closed_up(talk.speech[name]) for name in kept}
-    return ts.Conversation(speech, talk.name, laughter=laughter, observed=closed_up(observed))
+    speech = {name: close_up(talk.speech[name]) for name in kept}
+    laughter = talk.laughter and {name: close_up(talk.laughter[name]) for name in kept}
+    return ts.Conversation(speech, talk.name, laughter=laughter, observed=close_up(remaining))
+
+
+_MAX_PEOPLE_WITH_GUESTS = 24
+_CHANGING_SEAT_SHARE = 0.8
+_HANDOVER_PAUSE_SECONDS = 3
+"""A seat changes hands only in a pause at least this long."""
 
 
 def with_guests(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
-    """As in a broadcast: most seats pass to a new person from time to time."""
+    """Imitate a broadcast: most participants' seats pass to a new person from time to time."""
     ((start, end),) = talk.observed.extent
-    speech, most = {}, max(2, 24 // len(talk.speech))
+    max_people_per_seat = max(2, _MAX_PEOPLE_WITH_GUESTS // len(talk.speech))
+    speech = {}
     for name, spans in talk.speech.items():
-        cuts = np.sort(rng.uniform(start, end, rng.integers(most) * (rng.random() < 0.8))) * 1e6
-        guest = np.searchsorted(cuts, spans.bridge(3).starts)[
-            np.searchsorted(spans.bridge(3).starts, spans.starts, "right") - 1
-        ]
-        speech |= {f"{name} {number}": spans.select(guest == number) for number in range(len(cuts) + 1)}
+        handovers = rng.integers(max_people_per_seat)
+        if rng.random() >= _CHANGING_SEAT_SHARE:
+            handovers = 0
+        handover_times = np.sort(rng.uniform(start, end, handovers)) * TICKS_PER_SECOND
+        turn_starts = spans.bridge(_HANDOVER_PAUSE_SECONDS).starts
+        guest_of_turn = np.searchsorted(handover_times, turn_starts)
+        turn_of_span = np.searchsorted(turn_starts, spans.starts, "right") - 1
+        for guest in range(handovers + 1):
+            speech[f"{name} {guest}"] = spans.select(guest_of_turn[turn_of_span] == guest)
     return ts.Conversation(speech, talk.name, observed=talk.observed)
 
 
 def at_tempo(talk: ts.Conversation, factor: float) -> ts.Conversation:
-    def stretched(spans: ts.Spans) -> ts.Spans:
+    """Multiply every time by `factor`, so that a factor above 1 slows the talk down."""
+
+    def stretch(spans: ts.Spans) -> ts.Spans:
         return ts.Spans.from_ticks(spans.starts * factor, spans.ends * factor)
 
-    speech, laughter = (
-        layer and {name: stretched(s) for name, s in layer.items()} for layer in (talk.speech, talk.laughter)
-    )
-    return ts.Conversation(speech, talk.name, laughter=laughter, observed=stretched(talk.observed))
+    speech = {name: stretch(spans) for name, spans in talk.speech.items()}
+    laughter = talk.laughter and {name: stretch(spans) for name, spans in talk.laughter.items()}
+    return ts.Conversation(speech, talk.name, laughter=laughter, observed=stretch(talk.observed))

@@ -4,18 +4,17 @@ import turnscope as ts
 from training.corpora import meetings
 from training.shipping import ship
 
-MODELS = {
-    "independent": ts.Independent(),
-    "do": ts.DO(),
-    "edo": ts.EDO(),
-    "gedo": ts.GeneralisedEDO(),
-    "ising": ts.Ising(),
-    "ngram": ts.NGram(),
-}
+MODELS = [ts.Independent(), ts.DO(), ts.EDO(), ts.GeneralisedEDO(), ts.Ising(), ts.NGram()]
+SECONDS_PER_HOUR = 3600
+
+
+def main() -> None:
+    talks = meetings("training")
+    hours = sum(talk.duration for talk in talks) / SECONDS_PER_HOUR
+    print(f"{len(talks)} meetings, {hours:.1f} hours")
+    for model in MODELS:
+        ship(model.kind, model.fit(talks))
 
 
 if __name__ == "__main__":
-    talks = meetings("training")
-    print(f"{len(talks)} meetings, {sum(talk.duration for talk in talks) / 3600:.1f} hours")
-    for name, model in MODELS.items():
-        ship(name, model.fit(talks))
+    main()

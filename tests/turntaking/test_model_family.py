@@ -67,7 +67,7 @@ def test_samples_follow_the_probabilities(name):
         if name == "ngram"
         else fitted(name)
     )
-    speech = np.array(list(itertools.islice(model.walk(3, np.random.default_rng(0)), 20_000)), bool).T
+    speech = np.array(list(itertools.islice(model.sample_frames(3, np.random.default_rng(0)), 20_000)), bool).T
     stays = (speech[:, 1:] == speech[:, :-1]).all(axis=0)
     for state in ([False] * 3, [True, False, False]):
         at = (state == speech[:, :-1].T).all(axis=1)

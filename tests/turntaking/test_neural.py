@@ -41,7 +41,7 @@ def test_it_never_sees_the_frame_it_predicts_or_a_later_one(seed, people, frame)
 def test_blocks_of_any_length_give_the_same_scores(monkeypatch):
     speech, laughter = activity(np.random.default_rng(0), 3, 3000)
     whole = ts.Neural().score_frames(framed(speech, laughter=laughter))
-    monkeypatch.setattr("turnscope.turntaking.neural.stream.LONGEST_BLOCK", 7)
+    monkeypatch.setattr("turnscope.turntaking.neural.stream.MAX_BLOCK_FRAMES", 7)
     assert ts.Neural().score_frames(framed(speech, laughter=laughter)) == pytest.approx(whole, abs=2e-3)
 
 

@@ -12,10 +12,14 @@ class Fold[Example](NamedTuple):
 
 
 def group_folds[Example](groups: Sequence[Sequence[Example]], count: int) -> Iterator[Fold[Example]]:
-    """`count` folds, or one for each group if there are fewer. Fold `n` holds out groups `n`, `n + count`..."""
+    """Yield `count` folds, or one for each group if there are fewer.
+
+    Fold `n` holds out groups `n`, `n + count`, `n + 2 * count` and so on, and trains on the others.
+    """
     count = min(count, len(groups))
     for fold in range(count):
-        training = [example for number, group in enumerate(groups) if number % count != fold for example in group]
+        training_groups = [group for number, group in enumerate(groups) if number % count != fold]
+        training = [example for group in training_groups for example in group]
         held_out = [example for group in groups[fold::count] for example in group]
         yield Fold(training, held_out)
 
@@ -25,7 +29,7 @@ def cross_validate[Example, Fitted, Score](
     score: Callable[[Fitted, Example], Score],
     folds: Iterable[Fold[Example]],
 ) -> list[tuple[Example, Score]]:
-    """Each held-out example, with its score from a model that was fitted to the rest of its fold."""
+    """Return each held-out example, with its score from a model that was fitted to the rest of its fold."""
     scored = []
     for fold in folds:
         model = fit(fold.training)

@@ -3,28 +3,47 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from turnscope.core.compiled import compiled
 
-Scores = NDArray[np.floating]
-States = NDArray[np.int32]
+type Scores = NDArray[np.floating]
+type States = NDArray[np.int32]
+
+_MIN_DENSE_STATES = 16
+_MAX_DENSE_STATES = 512
+_FINITE_FLOOR = -1e300
+"""Stands for the weight of a missing arc where weights are subtracted, since infinities would give NaN."""
+_PRUNING_MARGIN = 1e-6
+"""Keeps rounding error from pruning a path that ties with the best."""
+
+
+class DenseArcs(NamedTuple):
+    """The arcs of a topology in which most pairs of states are linked."""
+
+    weights: NDArray[np.float64]
+    """[sources, targets], minus infinity where there is no arc."""
+    gains: NDArray[np.float64]
+    """[a, b]: the most that a path in state `b` can gain on one in state `a` by their next step to any one state."""
 
 
 @dataclass(frozen=True, eq=False)
 class Topology:
-    """A sparse hidden Markov model without its emissions. All weights are natural logarithms.
-
-    The arcs into state `s` are `offsets[s]` up to `offsets[s + 1]` in `sources` and `weights`.
-    """
+    """A sparse hidden Markov model without its emissions. All weights are natural logarithms."""
 
     offsets: NDArray[np.uint32]
+    """The arcs into state `s` are those from `offsets[s]` up to `offsets[s + 1]`."""
     sources: NDArray[np.uint32]
+    """The state that each arc leaves."""
     weights: NDArray[np.float64]
+    """The weight of each arc."""
     initial: NDArray[np.float64]
+    """The weight of starting in each state."""
     final: NDArray[np.float64]
+    """The weight of ending in each state."""
     emitters: NDArray[np.uint32]
     """The column of emission scores that each state reads; states may share one."""
 
@@ -38,38 +57,47 @@ class Topology:
         final: ArrayLike | None = None,
         emitters: ArrayLike | None = None,
     ) -> Topology:
-        """By default every state may be the last, and state `s` reads column `s`."""
-        start = np.asarray(initial, np.float64)
-        count = len(start)
-        tails, heads = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
-        end = np.zeros(count) if final is None else np.asarray(final, np.float64)
-        columns = np.arange(count) if emitters is None else np.asarray(emitters, np.int64)
-        # The compiled loops check no bounds.
-        if not count or len(end) != count or len(columns) != count or columns.min() < 0:
+        """Build a topology from arcs in any order.
+
+        By default every state may be the last, and state `s` reads column `s`.
+
+        Raises:
+            ValueError: The arguments do not agree on which states there are. The compiled loops check no bounds.
+        """
+        initial = np.asarray(initial, np.float64)
+        states = len(initial)
+        final = np.zeros(states) if final is None else np.asarray(final, np.float64)
+        emitters = np.arange(states) if emitters is None else np.asarray(emitters, np.int64)
+        if not states or len(final) != states or len(emitters) != states or emitters.min() < 0:
             raise ValueError("initial, final and emitters must hold one entry for each state")
-        if any(((ends < 0) | (ends >= count)).any() for ends in (tails, heads)):
+
+        sources = np.asarray(sources, np.int64)
+        targets = np.asarray(targets, np.int64)
+        if any(((ends < 0) | (ends >= states)).any() for ends in (sources, targets)):
             raise ValueError("an arc names a state that does not exist")
-        order = np.lexsort((tails, heads))
+
+        by_target = np.lexsort((sources, targets))
         return cls(
-            np.searchsorted(heads[order], np.arange(count + 1)).astype(np.uint32),
-            tails[order].astype(np.uint32),
-            np.asarray(weights, np.float64)[order],
-            start,
-            end,
-            columns.astype(np.uint32),
+            offsets=np.searchsorted(targets[by_target], np.arange(states + 1)).astype(np.uint32),
+            sources=sources[by_target].astype(np.uint32),
+            weights=np.asarray(weights, np.float64)[by_target],
+            initial=initial,
+            final=final,
+            emitters=emitters.astype(np.uint32),
         )
 
     @cached_property
-    def dense(self) -> tuple[NDArray[np.float64], NDArray[np.float64]] | None:
-        """If most arcs exist: their [sources, targets] weights, and for each pair of states the most that the
-        second gains on the first by any next step."""
-        count = len(self.initial)
-        if not 16 <= count <= 512 or len(self.weights) < count * count / 2:
+    def dense(self) -> DenseArcs | None:
+        """The arcs as matrices, if at least half of them exist and the number of states suits the dense loop."""
+        states = len(self.initial)
+        if not _MIN_DENSE_STATES <= states <= _MAX_DENSE_STATES or len(self.weights) < states * states / 2:
             return None
-        weights = np.full((count, count), -np.inf)
-        np.maximum.at(weights, (self.sources, np.repeat(np.arange(count), np.diff(self.offsets))), self.weights)
-        floored = np.maximum(weights, -1e300)
-        return weights, np.array([(floored - row).max(axis=1) for row in floored])
+        targets = np.repeat(np.arange(states), np.diff(self.offsets))
+        weights = np.full((states, states), -np.inf)
+        np.maximum.at(weights, (self.sources, targets), self.weights)
+        finite = np.maximum(weights, _FINITE_FLOOR)
+        gains = np.array([(finite - row).max(axis=1) for row in finite])
+        return DenseArcs(weights, gains)
 
 
 class Decoder:
@@ -81,74 +109,90 @@ class Decoder:
 
     def __init__(self, topology: Topology) -> None:
         self._topology = topology
-        self._scores = topology.initial.copy()
-        self._begun = False
-        self._pointers = np.empty((0, len(self._scores)), dtype=np.int32)
+        self._path_scores = topology.initial.copy()
+        self._started = False
+        self._backpointers = np.empty((0, len(topology.initial)), dtype=np.int32)  # of the unsettled frames
 
     def push(self, emissions: Scores) -> States:
-        """Take [frames, emitters] log scores, and return the states of the frames that are now settled."""
-        model = self._topology
-        if emissions.ndim != 2 or emissions.shape[1] <= model.emitters.max():
+        """Take [frames, emitters] log scores, and return the states of the frames that they settle."""
+        if emissions.ndim != 2 or emissions.shape[1] <= self._topology.emitters.max():
             raise ValueError("emission scores must have a column for each emitter")
-        pending = len(self._pointers)
-        pointers = np.empty((pending + len(emissions), len(self._scores)), dtype=np.int32)
-        pointers[:pending] = self._pointers
-        scores, fresh = np.ascontiguousarray(emissions, np.float64), pointers[pending:]
-        if len(scores) and not self._begun:
-            self._scores += scores[0, model.emitters]
-            fresh[0], self._begun = 0, True
-            scores, fresh = scores[1:], fresh[1:]
-        if model.dense is None:
-            _advance(model.offsets, model.sources, model.weights, model.emitters, scores, self._scores, fresh)
-        else:
-            _advance_dense(*model.dense, model.emitters, scores, self._scores, fresh)
-        settled = _trace(pointers, self._alive(self._scores))
-        self._pointers = pointers[len(settled) :].copy()
+        pending = len(self._backpointers)
+        backpointers = np.empty((pending + len(emissions), len(self._path_scores)), dtype=np.int32)
+        backpointers[:pending] = self._backpointers
+        self._advance(np.ascontiguousarray(emissions, np.float64), backpointers[pending:])
+        settled = _trace_back(backpointers, _surviving_states(self._path_scores))
+        self._backpointers = backpointers[len(settled) :].copy()
         return settled
 
     def finish(self) -> States:
-        """The states of the frames that `push` has not returned."""
-        scores = self._scores + self._topology.final
-        alive = self._alive(scores)
-        return _trace(self._pointers, alive[[scores[alive].argmax()]])
+        """Return the states of the frames that `push` has not returned."""
+        scores = self._path_scores + self._topology.final
+        survivors = _surviving_states(scores)
+        best = scores[survivors].argmax()
+        return _trace_back(self._backpointers, survivors[[best]])
 
-    @staticmethod
-    def _alive(scores: NDArray[np.float64]) -> States:
-        alive = np.flatnonzero(scores > -np.inf).astype(np.int32)
-        if not len(alive):
-            raise ValueError("no path through the topology explains these emission scores")
-        return alive
+    def _advance(self, emissions: NDArray[np.float64], backpointers: States) -> None:
+        """Extend the paths by these frames, and fill in their `backpointers`."""
+        topology = self._topology
+        scores = self._path_scores
+        if len(emissions) and not self._started:
+            # No arc leads into the first frame.
+            self._started = True
+            scores += emissions[0, topology.emitters]
+            backpointers[0] = 0
+            emissions = emissions[1:]
+            backpointers = backpointers[1:]
+        if topology.dense is None:
+            arcs = (topology.offsets, topology.sources, topology.weights)
+            _advance_sparse(*arcs, topology.emitters, emissions, scores, backpointers)
+        else:
+            _advance_dense(*topology.dense, topology.emitters, emissions, scores, backpointers)
 
 
 def decode(topology: Topology, blocks: Iterable[Scores]) -> States:
-    """The most likely state of every frame, given blocks of [frames, emitters] log scores."""
+    """Return the states of the most likely path, given blocks of [frames, emitters] log scores.
+
+    Raises:
+        ValueError: No path has a finite score.
+    """
     decoder = Decoder(topology)
-    return np.concatenate([*(decoder.push(block) for block in blocks), decoder.finish()])
+    settled = [decoder.push(block) for block in blocks]
+    return np.concatenate([*settled, decoder.finish()])
+
+
+def _surviving_states(scores: NDArray[np.float64]) -> States:
+    survivors = np.flatnonzero(scores > -np.inf).astype(np.int32)
+    if not len(survivors):
+        raise ValueError("no path through the topology explains these emission scores")
+    return survivors
 
 
 @compiled
-def _advance(
+def _advance_sparse(
     offsets: NDArray[np.uint32],
     sources: NDArray[np.uint32],
     weights: NDArray[np.float64],
     emitters: NDArray[np.uint32],
     emissions: NDArray[np.float64],
     scores: NDArray[np.float64],
-    pointers: States,
+    backpointers: States,
 ) -> None:
-    """Carry `scores` through the frames, and note in `pointers` where each state was best reached from."""
+    """Carry `scores` through the frames, and note in `backpointers` where each state was best reached from."""
     previous = np.empty_like(scores)
     for frame in range(len(emissions)):
         for state in range(len(scores)):
             previous[state] = scores[state]
         for state in range(len(scores)):
-            best, origin = -np.inf, 0
+            best_score = -np.inf
+            best_source = 0
             for arc in range(offsets[state], offsets[state + 1]):
                 score = previous[sources[arc]] + weights[arc]
-                if score > best:
-                    best, origin = score, sources[arc]
-            scores[state] = best + emissions[frame, emitters[state]]
-            pointers[frame, state] = origin
+                if score > best_score:
+                    best_score = score
+                    best_source = sources[arc]
+            scores[state] = best_score + emissions[frame, emitters[state]]
+            backpointers[frame, state] = best_source
 
 
 @compiled
@@ -158,42 +202,49 @@ def _advance_dense(
     emitters: NDArray[np.uint32],
     emissions: NDArray[np.float64],
     scores: NDArray[np.float64],
-    pointers: States,
+    backpointers: States,
 ) -> None:
-    """The same, a source at a time, which vectorises. A source that no step could bring level with the leader is
-    passed over."""
-    best, origins = np.empty_like(scores), np.zeros(len(scores), np.int64)
+    """Do what `_advance_sparse` does, one source at a time, which vectorises.
+
+    A source that no step could bring level with the leading state is skipped.
+    """
+    best_scores = np.empty_like(scores)
+    best_sources = np.zeros(len(scores), np.int64)
     for frame in range(len(emissions)):
         leader = scores.argmax()
-        best[:] = -np.inf
+        best_scores[:] = -np.inf
         for source in range(len(scores)):
-            own, row = scores[source], weights[source]
-            if own + gains[leader, source] >= scores[leader] - 1e-6:
+            source_score = scores[source]
+            arc_weights = weights[source]
+            if source_score + gains[leader, source] >= scores[leader] - _PRUNING_MARGIN:
                 for state in range(len(scores)):
-                    score, so_far = own + row[state], best[state]
-                    origins[state] = source if score > so_far else origins[state]
-                    best[state] = score if score > so_far else so_far
+                    score = source_score + arc_weights[state]
+                    so_far = best_scores[state]
+                    # Both stores are unconditional, so that the loop has no branch.
+                    best_sources[state] = source if score > so_far else best_sources[state]
+                    best_scores[state] = score if score > so_far else so_far
         for state in range(len(scores)):
-            scores[state] = best[state] + emissions[frame, emitters[state]]
-            pointers[frame, state] = origins[state]
+            scores[state] = best_scores[state] + emissions[frame, emitters[state]]
+            backpointers[frame, state] = best_sources[state]
 
 
 @compiled
-def _trace(pointers: States, ends: States) -> States:
-    """The path up to the last frame that the paths into all of `ends` (which is overwritten) share."""
-    frame = len(pointers) - 1
+def _trace_back(backpointers: States, ends: States) -> States:
+    """Return the part that the paths into all of `ends` share, from the first frame on. `ends` is overwritten."""
+    frame = len(backpointers) - 1
     while frame >= 0:
-        agreed = True
+        merged = True
         for path in range(len(ends)):
-            agreed = agreed and ends[path] == ends[0]
-        if agreed:
+            merged = merged and ends[path] == ends[0]
+        if merged:
             break
         for path in range(len(ends)):
-            ends[path] = pointers[frame, ends[path]]
+            ends[path] = backpointers[frame, ends[path]]
         frame -= 1
+
     states = np.empty(frame + 1, dtype=np.int32)
     state = ends[0]
     for earlier in range(frame, -1, -1):
         states[earlier] = state
-        state = pointers[earlier, state]
+        state = backpointers[earlier, state]
     return states

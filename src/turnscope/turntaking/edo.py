@@ -1,4 +1,4 @@
-"""The degree-of-overlap (DO) model, and its extension (EDO)."""
+"""The degree-of-overlap (DO) model, and its extension (EDO). A frame's degree is how many people speak in it."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
@@ -7,66 +7,87 @@ from typing import ClassVar
 import numpy as np
 
 from turnscope.core.errors import InputError
-from turnscope.turntaking.base import Counts, Floats, unfitted
-from turnscope.turntaking.counting import CountModel, ways
+from turnscope.turntaking.base import Counts, Floats, no_parameters
+from turnscope.turntaking.counting import CountModel, multiplicities, outcome_grid
 
-_HIGHEST_CEILING = 32
+_MAX_CEILING = 32
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class _Overlap(CountModel):
-    """Counts by degree of overlap. Degrees above `ceiling` count as that; fitted counts carry their own."""
+class _OverlapModel(CountModel):
+    """Counts transitions by the degree before them, and by an outcome that each subclass defines."""
 
     AXES: ClassVar[int]
+    """How many axes `counts` has."""
     ceiling: int = 4
-    counts: Counts = field(default_factory=unfitted)
+    """Higher degrees count as this one. If `counts` are given, their shape decides it."""
+    counts: Counts = field(default_factory=no_parameters)
+    """How often each transition was seen. Each axis runs from 0 to the ceiling."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        ceiling = len(self.counts) - 1 if self.counts.size else self.ceiling
-        if not 1 <= ceiling <= _HIGHEST_CEILING:
-            raise InputError(f"the ceiling on overlap must be from 1 to {_HIGHEST_CEILING}")
-        shape = (ceiling + 1,) * self.AXES
-        vars(self).update(ceiling=ceiling, counts=self.counts if self.counts.size else np.zeros(shape, np.int64))
+        if self.counts.size:
+            object.__setattr__(self, "ceiling", len(self.counts) - 1)
+        if not 1 <= self.ceiling <= _MAX_CEILING:
+            raise InputError(f"the ceiling on overlap must be from 1 to {_MAX_CEILING}")
+        shape = (self.ceiling + 1,) * self.AXES
+        if not self.counts.size:
+            object.__setattr__(self, "counts", np.zeros(shape, np.int64))
         if self.counts.shape != shape:
             raise InputError(f"a model of kind {self.kind} needs counts with {self.AXES} equal axes")
 
     @abstractmethod
     def _outcome(self, both: Counts, after: Counts) -> tuple[Counts, ...]:
-        """What the model predicts of a transition, before the ceiling is applied."""
+        """Return what the model predicts of a transition, before the ceiling is applied."""
 
-    def _cell(self, both: Counts, after: Counts) -> tuple[Counts, ...]:
-        return tuple(np.minimum(part, self.ceiling) for part in self._outcome(both, after))
+    def _outcome_index(self, both: Counts, after: Counts) -> tuple[Counts, ...]:
+        return tuple(np.minimum(degree, self.ceiling) for degree in self._outcome(both, after))
 
-    def count(self, participants: int, before: Counts, both: Counts, after: Counts) -> Counts:
+    def _count(self, participants: int, before: Counts, both: Counts, after: Counts) -> Counts:
         cells = np.ravel_multi_index((before, *self._outcome(both, after)), self.counts.shape, mode="clip")
         return np.bincount(cells, minlength=self.counts.size).reshape(self.counts.shape)
 
     def log_transition(self, participants: int, before: Counts, both: Counts, after: Counts) -> Floats:
-        degrees, row = np.unique(before, return_inverse=True)
+        degrees, inverse = np.unique(before, return_inverse=True)
         table = np.zeros((len(degrees), *self.counts.shape[1:]))
-        for index, degree in enumerate(degrees.tolist()):
-            table[index] = self._leaving(degree, participants)
-        return np.asarray(table[row, *self._cell(both, after)])
+        for row, speakers in enumerate(degrees.tolist()):
+            table[row] = self._log_probabilities_after(speakers, participants)
+        return np.asarray(table[inverse, *self._outcome_index(both, after)])
 
-    def _leaving(self, speaking: int, participants: int) -> Floats:
-        """For each outcome, the log probability of each single way to reach it from a frame with so many speakers.
+    def _log_probabilities_after(self, speakers: int, participants: int) -> Floats:
+        """For each outcome, return the log probability of any one set of speakers that fits it.
 
-        An outcome's mass is shared evenly among the sets of speakers that fit it, and outcomes that this many
-        participants cannot make give theirs up to the rest.
+        An outcome's probability is shared evenly among those sets, and outcomes that this many participants cannot
+        make give theirs up to the rest.
         """
-        go_on, start = np.mgrid[: speaking + 1, : participants - speaking + 1]
-        sets = np.zeros(self.counts.shape[1:])
-        np.add.at(sets, self._cell(go_on, go_on + start), ways(speaking, participants))
-        possible = sets > 0
-        mass = self.counts[min(speaking, self.ceiling)][possible] + self.SMOOTHING
-        log_probability = np.full(sets.shape, -np.inf)
-        log_probability[possible] = np.log(mass / mass.sum()) - np.log(sets[possible])
+        continuing, starting = outcome_grid(speakers, participants)
+        set_counts = np.zeros(self.counts.shape[1:])
+        outcomes = self._outcome_index(continuing, continuing + starting)
+        np.add.at(set_counts, outcomes, multiplicities(speakers, participants))
+
+        possible = set_counts > 0
+        smoothed = self.counts[min(speakers, self.ceiling)][possible] + self.SMOOTHING
+        log_probability = np.full(set_counts.shape, -np.inf)
+        log_probability[possible] = np.log(smoothed / smoothed.sum()) - np.log(set_counts[possible])
         return log_probability
 
 
-class DO(_Overlap):
-    """Predicts how many speak next, whoever they are (Laskowski 2011, 6.44 to 6.48): `counts[before, after]`."""
+class DO(_OverlapModel):
+    """The degree-of-overlap model (Laskowski 2011, section 6.4.1, equations 6.44 to 6.48).
+
+    It predicts how many speak in the next frame from how many speak in this one, whoever they are. So it applies to
+    any number of participants. `counts[before, after]` is how often one number followed another.
+
+    Args:
+        ceiling: More simultaneous speakers than this, from 1 to 32, count as this many.
+        step: The frame step in seconds.
+        bridge: Gaps in one person's speech that are shorter than this many seconds are closed.
+
+    Examples:
+        >>> talk = ts.Conversation({"A": [(0, 2)], "B": [(1.5, 3)]})
+        >>> ts.DO(ceiling=2).fit([talk]).counts.tolist()
+        [[0, 0, 0], [0, 23, 1], [0, 1, 4]]
+    """
 
     kind = "do"
     AXES = 2
@@ -75,8 +96,23 @@ class DO(_Overlap):
         return (after,)
 
 
-class EDO(_Overlap):
-    """Also predicts how many of them go on (Laskowski 2011, 6.52 to 6.59): `counts[before, both, after]`."""
+class EDO(_OverlapModel):
+    """The extended degree-of-overlap model (Laskowski 2011, section 6.4.2, equations 6.52 to 6.59).
+
+    Like `DO` it predicts how many speak in the next frame, and also how many of them speak in both frames. So it
+    tells one person going on from another taking over. `counts[before, both, after]` holds the transitions.
+
+    Args:
+        ceiling: More simultaneous speakers than this, from 1 to 32, count as this many.
+        step: The frame step in seconds.
+        bridge: Gaps in one person's speech that are shorter than this many seconds are closed.
+
+    Examples:
+        >>> talk = ts.Conversation({"A": [(0, 2)], "B": [(2, 3)]})
+        >>> counts = ts.EDO().fit([talk]).counts
+        >>> int(counts[1, 1, 1]), int(counts[1, 0, 1])  # one speaker goes on; another takes over
+        (28, 1)
+    """
 
     kind = "edo"
     AXES = 3

@@ -11,6 +11,8 @@ from turnscope.turntaking.base import Activity, Frames, TurnTakingModel
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class GroupModel(TurnTakingModel):
+    """A model whose parameters belong to named people."""
+
     names: tuple[str, ...] = ()
     """The people that it was fitted to. Anyone missing from a conversation is silent in it."""
 
@@ -25,24 +27,34 @@ class GroupModel(TurnTakingModel):
         return self.names
 
 
-def everyone(talks: list[Frames]) -> tuple[str, ...]:
+def speaker_names(talks: list[Frames]) -> tuple[str, ...]:
+    """Return everyone who speaks in any of the conversations, sorted."""
     return tuple(sorted({name for frames in talks for name in frames.names}))
 
 
 def transitions(frames: Frames, names: tuple[str, ...]) -> tuple[Activity, Activity]:
-    """Who of `names` speaks before and in each scored frame: [frames, names] each."""
-    if strangers := [name for name in frames.names if name not in names]:
-        raise InputError(
-            f"this model is of {listed(list(names)) or 'nobody yet'}, and knows nothing of {listed(strangers)}"
-        )
+    """Return who of `names` speaks before each scored frame, and who speaks in it. Each is [frames, names].
+
+    Raises:
+        InputError: Someone speaks who is not among `names`.
+    """
+    strangers = [name for name in frames.names if name not in names]
+    if strangers:
+        group = listed(list(names)) or "nobody yet"
+        raise InputError(f"this model is of {group}, and knows nothing of {listed(strangers)}")
     before, after = np.zeros((2, np.count_nonzero(frames.continues[1:]), len(names)), bool)
     columns = [names.index(name) for name in frames.names]
-    before[:, columns], after[:, columns] = frames.before.T, frames.after.T
+    before[:, columns] = frames.before.T
+    after[:, columns] = frames.after.T
     return before, after
 
 
 def distinct_rows(rows: Activity) -> tuple[Activity, NDArray[np.intp]]:
-    """The distinct rows, and which of them each row is."""
+    """Return the distinct rows, and the index of each row among them.
+
+    Each row is packed into one value, which sorts much faster than `np.unique` along an axis.
+    """
     packed = np.ascontiguousarray(np.packbits(rows, axis=1))
-    _, first, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
-    return rows[first], which
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, first_rows, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[first_rows], inverse
