@@ -1,19 +1,21 @@
 """Every turn-taking model fits, scores, samples and saves."""
 
+import copy
 import itertools
-from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import framed, taking_turns
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binom
 
 import turnscope as ts
 from turnscope.models import modelfile
 
-BLANKS = {
+UNFITTED = {
     "independent": ts.Independent(),
     "do": ts.DO(ceiling=2),
     "edo": ts.EDO(ceiling=6),
@@ -28,21 +30,21 @@ BLANKS = {
     "ngram": ts.NGram(history=3, relevance=5),
     "neural": ts.Neural(),
 }
-EACH = pytest.mark.parametrize("name", BLANKS)
+each_model = pytest.mark.parametrize("name", UNFITTED)
 
 
 @cache
 def talk(seed=0):
     sample = ts.simulate(3, 600, seed=seed, model="edo")
-    return replace(sample, speech={f"p{row}": spans for row, spans in enumerate(sample.speech.values())})
+    return copy.replace(sample, speech={f"p{row}": spans for row, spans in enumerate(sample.speech.values())})
 
 
 @cache
 def fitted(name):
-    return BLANKS[name].fit([talk()])
+    return UNFITTED[name].fit([talk()])
 
 
-@EACH
+@each_model
 @settings(max_examples=15)
 @given(st.lists(st.tuples(*[st.booleans()] * 3), min_size=1, max_size=5))
 def test_the_next_frame_has_probabilities_that_sum_to_one(name, past):
@@ -51,28 +53,25 @@ def test_the_next_frame_has_probabilities_that_sum_to_one(name, past):
     assert np.exp(scores).sum() == pytest.approx(1, abs=1e-5)
 
 
-@EACH
+@each_model
 def test_a_saved_model_scores_and_samples_the_same(here, name):
     fitted(name).save("model.npz")
-    back = ts.turn_taking_model("model.npz")
-    assert np.array_equal(back.score(talk(1)).log_probability, fitted(name).score(talk(1)).log_probability)
-    assert back.sample(3, 20, seed=1) == fitted(name).sample(3, 20, seed=1) != fitted(name).sample(3, 20, seed=2)
+    loaded = ts.turn_taking_model("model.npz")
+    assert np.array_equal(loaded.score(talk(1)).log_probability, fitted(name).score(talk(1)).log_probability)
+    assert loaded.sample(3, 20, seed=1) == fitted(name).sample(3, 20, seed=1) != fitted(name).sample(3, 20, seed=2)
 
 
-@pytest.mark.parametrize("name", [name for name in BLANKS if name != "neural"])
+@pytest.mark.parametrize("name", [name for name in UNFITTED if name != "neural"])
 def test_samples_follow_the_probabilities(name):
-    """From the commonest frames, the share of samples that stay must be the model's probability of staying."""
-    model = (
-        replace(fitted(name), history=1, counts=ts.NGram(history=1).fit([talk()]).counts)
-        if name == "ngram"
-        else fitted(name)
-    )
-    speech = np.array(list(itertools.islice(model.sample_frames(3, np.random.default_rng(0)), 20_000)), bool).T
-    stays = (speech[:, 1:] == speech[:, :-1]).all(axis=0)
-    for state in ([False] * 3, [True, False, False]):
-        at = (state == speech[:, :-1].T).all(axis=1)
-        chance = np.exp(model.score_frames(framed(np.array([state, state]).T))[0])
-        assert stays[at].mean() == pytest.approx(chance, abs=4 * np.sqrt(chance * (1 - chance) / at.sum()))
+    """From the commonest frames, each next frame must be sampled about as often as the model scores it."""
+    model = ts.NGram(history=1, relevance=5).fit([talk()]) if name == "ngram" else fitted(name)
+    speech = np.array(list(itertools.islice(model.sample_frames(3, np.random.default_rng(0)), 20_000)), bool)
+    for before in ([False, False, False], [True, False, False]):
+        followers = speech[1:][(speech[:-1] == before).all(axis=1)]
+        for after in itertools.product([False, True], repeat=3):
+            probability = np.exp(model.score_frames(framed(np.array([before, after]).T))[0])
+            low, high = binom.interval(0.9999, len(followers), probability)
+            assert low <= (followers == after).all(axis=1).sum() <= high
 
 
 def test_richer_models_fit_their_own_data_better():
@@ -93,7 +92,8 @@ def test_richer_models_fit_their_own_data_better():
 
 
 def test_a_model_of_particular_people_finds_them_by_name():
-    model, backwards = fitted("conditional"), replace(talk(), speech=dict(reversed(talk().speech.items())))
+    model = fitted("conditional")
+    backwards = copy.replace(talk(), speech=dict(reversed(talk().speech.items())))
     assert ts.perplexity(backwards, model).perplexity == ts.perplexity(talk(), model).perplexity
     with pytest.raises(ts.InputError, match="knows nothing of 'ch1'"):
         model.score(taking_turns(2, 20))
@@ -108,6 +108,9 @@ def test_minimum_durations_and_laughter():
     for layer, shortest in ((sample.speech, 0.5), (sample.laughter, 0.4)):
         lengths = np.concatenate([spans.lengths[spans.ends < 299e6] for spans in layer.values()])
         assert shortest - 0.1 <= lengths.min() < 2
+    for name in sample.participants:
+        sounds = sample.speech[name] | sample.laughter[name]
+        assert (sounds.starts[1:] - sounds.ends[:-1] >= 0.2e6).all()
     short = ts.Conversation({"A": [(1, 1.1), (2, 2.4), (4, 5)]}, laughter={}, observed=[(0, 6)])
     assert ts.Spans.from_frames(model.frames(short).speech[0], 0.1).lengths.tolist() == [0.5, 1]
     with pytest.raises(ts.InputError, match="laughter"):
@@ -117,20 +120,20 @@ def test_minimum_durations_and_laughter():
 def test_ising_recovers_its_weights_and_a_change_of_temperature():
     weights = np.array([[-3, 6, -1, 0], [-4, 0.5, 7, -1], [-3, -1, -1, 5.5]])
     cool = ts.Ising(tying="pair", names=("a", "b", "c"), parameters=weights, bridge=0)
-    assert replace(cool, names=(), parameters=np.zeros(0)).fit([cool.sample(3, 6000, 0)]).parameters == pytest.approx(
-        weights, abs=0.3
-    )
-    warm = replace(cool, parameters=weights / [[1], [2], [1]])
+    recovered = ts.Ising(tying="pair", bridge=0).fit([cool.sample(3, 6000, seed=0)])
+    assert recovered.parameters == pytest.approx(weights, abs=0.3)
+    warm = copy.replace(cool, parameters=weights / [[1], [2], [1]])
     result = cool.temperature(warm.sample(3, 600, seed=0))
-    assert (result.times[:2], len(result.times)) == ([30, 45], 37)
-    assert [np.median(own) for own in result.participants.values()] == pytest.approx([1, 2, 1], rel=0.1)
+    assert result.times == list(range(30, 571, 15))
+    assert [np.median(values) for values in result.participants.values()] == pytest.approx([1, 2, 1], rel=0.1)
     assert 1.1 < np.median(result.overall) < 2
     assert len(result.to_pandas()) == 4 * 37
 
 
 def test_an_ngram_learns_what_one_frame_cannot_show():
     metronome = ts.Conversation({"A": [(n, n + 0.5) for n in range(600)], "B": [(0, 0.1)]})
-    short, long = (ts.NGram(history=n, relevance=1).fit([metronome]) for n in (1, 10))
+    short = ts.NGram(history=1, relevance=1).fit([metronome])
+    long = ts.NGram(history=10, relevance=1).fit([metronome])
     assert ts.perplexity(metronome, long).perplexity < 1.01 < 1.2 < ts.perplexity(metronome, short).perplexity
     assert ts.NGram(history=1, participant="B").fit([metronome]).counts[:, 2].sum() == 0
 
@@ -151,6 +154,7 @@ def test_an_ngram_learns_what_one_frame_cannot_show():
     ],
 )
 def test_a_damaged_model_file_is_refused(here, kind, settings, arrays):
-    modelfile.write(path := here("x", "x").with_name("bad.npz"), kind, {"step": 0.1, "bridge": 0.2} | settings, arrays)
+    path = Path("bad.npz")
+    modelfile.write(path, kind, {"step": 0.1, "bridge": 0.2} | settings, arrays)
     with pytest.raises(ts.InputError, match=r"bad\.npz: "):
         ts.turn_taking_model(path)

@@ -1,7 +1,9 @@
+"""The counting models' probabilities, and perplexity under any model."""
+
+import copy
 import io
 import itertools
 import zipfile
-from dataclasses import replace
 from math import comb
 from pathlib import Path
 
@@ -44,7 +46,7 @@ def test_probabilities_of_every_next_frame_sum_to_one(model, before):
 @given(models(), st.integers(1, 256), st.floats(0, 1))
 def test_probabilities_sum_to_one_for_any_number_of_participants(model, participants, fraction):
     speaking = round(fraction**3 * participants)
-    both, start = (grid.ravel() for grid in np.mgrid[: speaking + 1, : participants - speaking + 1])
+    both, start = np.mgrid[: speaking + 1, : participants - speaking + 1].reshape(2, -1)
     ways = [float(comb(speaking, b) * comb(participants - speaking, s)) for b, s in zip(both, start, strict=True)]
     scores = model.log_transition(participants, np.full_like(both, speaking), both, both + start)
     assert np.exp(scores) @ ways == pytest.approx(1)
@@ -74,28 +76,29 @@ def test_no_first_order_model_beats_the_oracle(talk):
         assert other is None if oracle is None else 1 <= oracle <= other
 
 
-@given(conversations(), st.permutations(range(4)), st.sampled_from(NAMES))
+@given(conversations(), st.permutations(range(6)), st.sampled_from(NAMES))
 def test_order_names_and_silent_participants_change_nothing(talk, order, model):
-    rows = [*talk.speech.values(), *[ts.Spans()] * 3]
+    rows = [*talk.speech.values(), *[ts.Spans()] * 5]
     shuffled = ts.Conversation(
         {f"p{new}": rows[old] for new, old in enumerate(order)},
         observed=talk.observed,
         marks_overlap=talk.marks_overlap,
     )
-    ours, theirs = ts.perplexity(shuffled, model), ts.perplexity(replace(talk, laughter=None), model)
-    assert [ours.perplexity or 0, ours.human_likeness or 0] == pytest.approx(
-        [theirs.perplexity or 0, theirs.human_likeness or 0], rel=1e-5
-    )
+    result = ts.perplexity(shuffled, model)
+    expected = ts.perplexity(copy.replace(talk, laughter=None), model)
+    assert (result.perplexity or 0) == pytest.approx(expected.perplexity or 0, rel=1e-5)
+    assert (result.human_likeness or 0) == pytest.approx(expected.human_likeness or 0, rel=1e-5)
 
 
 def test_the_curve_is_a_hamming_weighted_mean_of_scored_frames():
     talk = taking_turns(3, 200).crop(regions=[(0, 90), (100, 200)])
-    (times, scores), curve = ts.turn_taking_model().score(talk), ts.perplexity(talk, window=30).curve
-    surprise = -scores / 3
+    times, scores = ts.turn_taking_model().score(talk)
+    curve = ts.perplexity(talk, window=30).curve
+    surprisal = -scores / 3
     for centre, value in zip(curve.times, curve.perplexity, strict=True):
         distance = np.abs(times - centre) / 15.05
-        weights = (0.54 + 0.46 * np.cos(np.pi * distance)) * (distance < 1)
-        assert value == pytest.approx(np.exp(np.average(surprise, weights=weights)), abs=1e-6)
+        weights = np.where(distance < 1, 0.54 + 0.46 * np.cos(np.pi * distance), 0)
+        assert value == pytest.approx(np.exp(np.average(surprisal, weights=weights)), abs=1e-6)
     assert not any(90 <= time <= 100 for time in curve.times)
 
 
@@ -105,6 +108,7 @@ def test_a_model_file_applies_its_own_step_and_bridging(here):
     model.save("mine.npz")
     assert ts.perplexity(talk, "mine.npz") == ts.perplexity(talk, model)
     assert ts.perplexity(talk, "mine.npz").frames == 119
+    assert ts.perplexity(talk, "mine.npz").perplexity != ts.perplexity(talk, copy.replace(model, bridge=0)).perplexity
 
 
 def test_loading_a_model_runs_no_code(here):
