@@ -4,11 +4,11 @@ Most RTTM lines repeat an earlier line in everything but their start and duratio
 The reader in `rttm.py` then interprets only the first line of each group, and takes the times of the rest from here.
 A line that is unusual in any way forms a group of its own, so every check and message stays in that reader.
 
-This is about twice as fast as reading line by line on a file of 100,000 lines, and slower on a short file.
-`benchmarks/timings_speed.py` measures both.
+On a file of 100,000 lines this parses more than twice as fast as reading line by line, but on a short file it is
+slower. `benchmarks/timings_speed.py` has a row for the gain.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -101,16 +101,15 @@ def group_lines(text: str) -> Iterator[LineGroup]:
     number = 1
     while start < tail_start:
         stop = text.index("\n", min(start + BLOCK_CHARACTERS, tail_start) - 1) + 1
-        data = text[start:stop].encode()
-        yield from _group_block(data, number)
-        number += data.count(b"\n")
+        line_count = yield from _group_block(text[start:stop].encode(), number)
+        number += line_count
         start = stop
     for offset, line in enumerate(text[tail_start:].split("\n")):
         yield LineGroup(number + offset, line, None)
 
 
-def _group_block(data: bytes, first_number: int) -> Iterator[LineGroup]:
-    """Yield the groups of the lines in `data`, which ends in a line break."""
+def _group_block(data: bytes, first_number: int) -> Generator[LineGroup, None, int]:
+    """Yield the groups of the lines in `data`, which ends in a line break, and return how many lines it has."""
     # The padding lets `_packed` take a window of full width from the last line too.
     padded = np.frombuffer(data + bytes(_MAX_LINE_BYTES + _WORD_BYTES), np.uint8)
     layout = _find_layout(padded[: len(data)])
@@ -131,6 +130,7 @@ def _group_block(data: bytes, first_number: int) -> Iterator[LineGroup]:
         if second < end:
             repeats = Repeats(edges[_SPAN_BYTES * second : _SPAN_BYTES * end], block, order[second:end])
         yield LineGroup(first_number + row, block.line(row), repeats)
+    return len(order)
 
 
 def _find_layout(data: _Bytes) -> _Layout:

@@ -108,10 +108,11 @@ class _Tokens:
         return False
 
     def _take(self) -> str:
-        if self.exhausted or self._tokens[self._taken] == _UNCLOSED_STRING:
+        index = self._taken
+        if index >= len(self._tokens) or self._tokens[index] == _UNCLOSED_STRING:
             raise InputError("the file is truncated: it ends before its last tier does")
-        self._taken += 1
-        return self._tokens[self._taken - 1]
+        self._taken = index + 1
+        return self._tokens[index]
 
 
 def _read_tier_by_tier(tokens: _Tokens) -> list[Tier]:
