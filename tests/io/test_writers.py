@@ -1,7 +1,7 @@
 """What turnscope writes opens in the field's own libraries, and reads back the same."""
 
+import copy
 import csv
-from dataclasses import replace
 from html import unescape
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,7 @@ from pyannote.database.util import load_rttm
 
 import turnscope as ts
 
-AWKWARD = [
+AWKWARD_NAMES = [
     ("A", "Zo\u00eb", "\u7530\u4e2d"),
     ('the "chair"', "<b>&amp;", "Dr. No, Jr.: why?"),
     ("=1+1", "'=1", "-"),
@@ -28,22 +28,30 @@ AWKWARD = [
 ]
 
 
-def heard(layer):
+def non_empty(layer):
+    """Speech or laughter without the participants who have none."""
     return {name: spans for name, spans in (layer or {}).items() if spans}
 
 
+def assert_same_activity(back, talk):
+    assert non_empty(back.speech) == non_empty(talk.speech)
+    assert non_empty(back.laughter) == non_empty(talk.laughter)
+
+
 @pytest.mark.parametrize("suffix", [".TextGrid", ".eaf", ".vtt", ".txt", ".csv"])
-@given(st.sampled_from(AWKWARD).flatmap(lambda names: conversations(names=names)))
+@given(st.sampled_from(AWKWARD_NAMES).flatmap(lambda names: conversations(names=names)))
 @example(talk=ts.Conversation({"Ann": [(0, 1)], "Speaker": []}, laughter={"Speaker": [(2, 3)]}))
 def test_every_format_reads_back(suffix, talk):
-    assume(heard(talk.speech))
+    assume(non_empty(talk.speech))
     with TemporaryDirectory() as folder:
         ts.save(talk, Path(folder, "talk" + suffix))
         back = ts.load(Path(folder, "talk" + suffix))
-    assert (heard(back.speech), heard(back.laughter)) == (heard(talk.speech), heard(talk.laughter))
-    assert back.observed == talk.observed & ts.Spans.around(
-        [*talk.speech.values(), *(talk.laughter or {}).values()]
-    ) or (suffix == ".TextGrid" and back.observed == talk.observed)
+    assert_same_activity(back, talk)
+    if suffix == ".TextGrid":  # the only one of these formats that states its own start and end
+        assert back.observed == talk.observed
+    else:
+        activity = [*talk.speech.values(), *(talk.laughter or {}).values()]
+        assert back.observed == talk.observed & ts.Spans.around(activity)
     # In a TextGrid, an empty tier called `Speaker` is nobody's unless a tier of laughter goes with it.
     nobody = talk.laughter is None and "Speaker" in talk.speech and not talk.speech["Speaker"]
     if suffix == ".eaf" or (suffix == ".TextGrid" and not nobody):
@@ -61,34 +69,37 @@ def test_a_name_that_looks_like_a_kind_of_tier_keeps_its_laughter(here, name, sp
     assert (back.speech, back.laughter) == (talk.speech, talk.laughter)
 
 
+def cue_seconds(cue):
+    return cue.start_time.in_milliseconds() / 1000, cue.end_time.in_milliseconds() / 1000
+
+
 @given(conversations(names=("A", "<b>&", "\u7530\u4e2d")))
 def test_pympi_webvtt_and_pyannote_read_our_files(talk):
-    assume(heard(talk.speech))
+    assume(non_empty(talk.speech))
     with TemporaryDirectory() as folder:
         for suffix in ("eaf", "vtt", "rttm"):
             ts.save(talk, Path(folder, f"talk.{suffix}"))
-        eaf, cues = pympi.Eaf(Path(folder, "talk.eaf")), webvtt.read(str(Path(folder, "talk.vtt")))
+        eaf = pympi.Eaf(Path(folder, "talk.eaf"))
+        cues = webvtt.read(str(Path(folder, "talk.vtt")))
         (annotation,) = load_rttm(Path(folder, "talk.rttm")).values()
     for name, spans in talk.speech.items():
         assert eaf.get_parameters_for_tier(name)["PARTICIPANT"] == name
-        assert ts.Spans((a / 1000, b / 1000) for a, b, _ in eaf.get_annotation_data_for_tier(name)) == spans
-        own = [cue for cue in cues if unescape(cue.voice or "") == name and cue.text == "[speech]"]
-        assert ts.Spans([t.in_milliseconds() / 1000 for t in (c.start_time, c.end_time)] for c in own) == spans
+        assert ts.Spans((start / 1000, end / 1000) for start, end, _ in eaf.get_annotation_data_for_tier(name)) == spans
+        spoken_cues = [cue for cue in cues if unescape(cue.voice or "") == name and cue.text == "[speech]"]
+        assert ts.Spans(map(cue_seconds, spoken_cues)) == spans
         assert ts.Spans(annotation.label_timeline(name)) == spans
 
 
 @given(conversations(names=("A", "=B", "\u7530\u4e2d")))
 def test_to_and_from_pandas_and_pyannote(talk):
-    assume(heard(talk.speech))
+    assume(non_empty(talk.speech))
     back = ts.from_pandas(talk.to_pandas())
-    assert (back.name, heard(back.speech), heard(back.laughter)) == (
-        talk.name,
-        heard(talk.speech),
-        heard(talk.laughter),
-    )
+    assert_same_activity(back, talk)
+    assert back.name == talk.name
+
     observed = Timeline([Segment(*span) for span in talk.observed])
     back = ts.from_pyannote(talk.to_pyannote(), laughter=talk.to_pyannote(laughter=True), observed=observed)
-    assert (heard(back.speech), heard(back.laughter)) == (heard(talk.speech), heard(talk.laughter))
+    assert_same_activity(back, talk)
     assert (back.name, back.observed) == (talk.name, talk.observed)
 
 
@@ -104,7 +115,8 @@ def test_convert(here, run):
     assert run("convert", "two.rttm", "-o", "two.csv")[0] == 0
     assert [talk.speech for talk in ts.load_all("two.csv")] == [talk.speech for talk in ts.load_all("two.rttm")]
     status, _, error = run("convert", "two.rttm", "-o", "two.eaf")
-    assert (status, "pick one with --recording" in error) == (2, True)
+    assert status == 2
+    assert "pick one with --recording" in error
     assert run("convert", "two.rttm", "-o", "one.txt", "--recording", "other")[0] == 0
     assert Path("one.txt").read_text().splitlines()[1:3] == ["3.500\t6.000\tB", "4.500\t5.500\tA: [laughter]"]
     assert "is an input" in run("convert", "two.csv", "-o", "two.csv")[2]
@@ -113,10 +125,10 @@ def test_convert(here, run):
 
 
 @given(conversations(names=("A", "Zo\u00eb", "\u7530\u4e2d", "o'<b>")))
-def test_round_trips(talk):
+def test_json_and_an_analysis_folder_read_back(talk):
     with TemporaryDirectory() as folder:
         ts.save(talk, Path(folder, "talk.json"))
-        assert replace(ts.load(Path(folder, "talk.json")), sources=()) == talk
+        assert copy.replace(ts.load(Path(folder, "talk.json")), sources=()) == talk
 
         assume(talk.observed)
         ts.analyze(talk).save(folder)

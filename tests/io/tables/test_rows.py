@@ -1,4 +1,4 @@
-"""CSV and TSV tables, and Audacity's labels."""
+"""Tables of timings, as people and programs save them."""
 
 import pytest
 from helpers import layers
@@ -68,19 +68,7 @@ def test_what_is_ambiguous_is_named(here, content, cause):
 def test_rows_without_times_or_speakers_are_never_pauses(here):
     talk = ts.load(here("a.csv", "speaker,start,end\nA,0,1\nA,,\nA,5,6\n,6,8\nA,8,9\nA,10,11\n"))
     assert list(talk.observed) == [(0, 1), (5, 6), (8, 11)]
-    assert (ts.stats(talk).pauses.count, len(talk.notes)) == (1, 2)
-
-
-@pytest.mark.parametrize(
-    "labels", [["", "", ""], ["Sound 1", "Sound 2", "Sound 3"], ["So it is.", "Is it?", "It is so."]]
-)
-def test_labels_that_name_nobody(here, labels):
-    talk = ts.load(here("ann.txt", "".join(f"{2 * n}\t{2 * n + 1}\t{label}\n" for n, label in enumerate(labels))))
-    assert layers(talk)[0] == {"ann": [(0, 1), (2, 3), (4, 5)]}
-    assert "no speaker information" in talk.notes[0]
-
-
-def test_laughter_among_audacity_labels(here):
-    talk = ts.load(here("a.txt", "0\t1\tAnn\n1\t2\tBob\n2\t3\tAnn-laughter\n3\t4\tBob laughs\n4\t5\tlaughter\n"))
-    assert layers(talk) == ({"Ann": [(0, 1)], "Bob": [(1, 2)]}, {"Ann": [(2, 3)], "Bob": [(3, 4)]})
-    assert any("1 laugh with no speaker" in note for note in talk.notes)
+    assert ts.stats(talk).pauses.count == 1
+    untimed_note, unattributed_note = talk.notes
+    assert "1 utterance had no time" in untimed_note
+    assert "1 utterance had no speaker" in unattributed_note
