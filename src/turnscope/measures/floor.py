@@ -1,8 +1,8 @@
 """Who holds the floor: turns, short feedback and floor transfers.
 
 The floor goes to whoever next speaks alone, unless that talkspurt is short feedback. A talkspurt of at most
-one second is short feedback if it lies outside its speaker's turns; it begins no turn if it is wholly
-overlapped, or if the holder is heard alone again within one second of its end and before its speaker is.
+one second is short feedback if it lies outside its speaker's turns. It begins no turn if it is wholly
+overlapped, or if the holder speaks alone again within one second of its end and before its own speaker does.
 """
 
 from dataclasses import dataclass
@@ -11,67 +11,102 @@ import numpy as np
 
 from turnscope.core.spans import Ticks
 from turnscope.core.time import ticks
-from turnscope.measures.timeline import Flags, Indices, Timeline
+from turnscope.measures.timeline import Indices, Mask, Timeline
 
-LONGEST_FEEDBACK = ticks(1.0)
-RESUMES_WITHIN = ticks(1.0)
+_LONGEST_FEEDBACK = ticks(1.0)
+_RESUMES_WITHIN = ticks(1.0)
 
 
 @dataclass(frozen=True, eq=False)
 class Floor:
-    """Turns in order of time, in ticks."""
+    """Turns in order of time. Times are ticks."""
 
     starts: Ticks
     ends: Ticks
     who: Indices
+    """Each turn's speaker, as an index into the conversation's participants."""
     transfers: Indices
-    """The turns that directly follow another's turn: transfer `i` is from turn `i - 1` to turn `i`."""
-    feedback: Flags
+    """The turns that directly follow another speaker's: an entry `i` is a transfer from turn `i - 1` to turn `i`."""
+    feedback: Mask
     """For each talkspurt of the timeline, whether it is short feedback."""
 
     @property
     def offsets(self) -> Ticks:
-        """For each transfer, the new turn's start minus the old turn's end: negative in overlap."""
+        """For each transfer, the new turn's start minus the old turn's end, which is negative in overlap."""
         return self.starts[self.transfers] - self.ends[self.transfers - 1]
 
+    @property
+    def takers(self) -> Indices:
+        """For each transfer, who takes the floor."""
+        return self.who[self.transfers]
 
-def floor(line: Timeline) -> Floor:
-    short = line.ends - line.starts <= LONGEST_FEEDBACK
-    holding = line.solos[_holds_floor(line, short)]
-    who, region = line.who[holding], line.region[holding]
-    changes = np.ones(len(holding) + 1, dtype=bool)
-    changes[1:-1] = (who[1:] != who[:-1]) | (region[1:] != region[:-1])
-    firsts, lasts = holding[changes[:-1]], holding[changes[1:]]
-    starts, ends, holders = line.starts[firsts], line.ends[lasts], line.who[firsts]
-
-    in_own_turn = np.zeros(len(short), dtype=bool)
-    for person in set(holders.tolist()):
-        own, turns = line.who == person, holders == person
-        begun = np.searchsorted(starts[turns], line.starts[own], side="right")
-        in_own_turn[own] = line.starts[own] < np.append(0, ends[turns])[begun]
-    transfers = np.flatnonzero(line.region[firsts[1:]] == line.region[firsts[:-1]]) + 1
-    return Floor(starts, ends, holders, transfers, short & ~in_own_turn)
+    @property
+    def yielders(self) -> Indices:
+        """For each transfer, who gives the floor up."""
+        return self.who[self.transfers - 1]
 
 
-def _holds_floor(line: Timeline, short: Flags) -> Flags:
+def floor(timeline: Timeline) -> Floor:
+    """Group the talkspurts into turns, and mark those that are short feedback."""
+    short = timeline.lengths <= _LONGEST_FEEDBACK
+    holding = timeline.solos[_holds_floor(timeline, short)]
+
+    # A turn is a run of floor-holding talkspurts by one speaker within one observed region.
+    speakers = timeline.who[holding]
+    regions = timeline.region[holding]
+    boundaries = np.ones(len(holding) + 1, dtype=bool)
+    boundaries[1:-1] = (speakers[1:] != speakers[:-1]) | (regions[1:] != regions[:-1])
+    first_talkspurts = holding[boundaries[:-1]]
+    last_talkspurts = holding[boundaries[1:]]
+
+    starts = timeline.starts[first_talkspurts]
+    ends = timeline.ends[last_talkspurts]
+    holders = timeline.who[first_talkspurts]
+    turn_regions = timeline.region[first_talkspurts]
+    transfers = np.flatnonzero(turn_regions[1:] == turn_regions[:-1]) + 1
+    feedback = short & ~_in_own_turn(timeline, starts, ends, holders)
+    return Floor(starts, ends, holders, transfers, feedback)
+
+
+def _holds_floor(timeline: Timeline, short: Mask) -> Mask:
     """For each solo talkspurt, whether it takes or keeps the floor."""
-    starts, ends, who, region, brief = (
-        values[line.solos].tolist() for values in (line.starts, line.ends, line.who, line.region, short)
-    )
+    # Each decision depends on the one before it, and a Python loop reads lists faster than arrays.
+    starts = timeline.starts[timeline.solos].tolist()
+    ends = timeline.ends[timeline.solos].tolist()
+    speakers = timeline.who[timeline.solos].tolist()
+    regions = timeline.region[timeline.solos].tolist()
+    is_short = short[timeline.solos].tolist()
 
-    def holder_resumes(at: int, holder: int) -> bool:
-        for later in range(at + 1, len(who)):
-            if starts[later] > ends[at] + RESUMES_WITHIN or region[later] != region[at] or who[later] == who[at]:
+    def holder_resumes(current: int, holder: int) -> bool:
+        deadline = ends[current] + _RESUMES_WITHIN
+        for later in range(current + 1, len(speakers)):
+            if starts[later] > deadline or regions[later] != regions[current] or speakers[later] == speakers[current]:
                 return False
-            if who[later] == holder:
+            if speakers[later] == holder:
                 return True
         return False
 
-    holds = np.ones(len(who), dtype=bool)
-    last = 0
-    for at in range(1, len(who)):
-        if brief[at] and who[at] != who[last] and region[at] == region[last] and holder_resumes(at, who[last]):
-            holds[at] = False
+    holds = np.ones(len(speakers), dtype=bool)
+    last_holding = 0
+    for current in range(1, len(speakers)):
+        holder = speakers[last_holding]
+        may_be_feedback = (
+            is_short[current] and speakers[current] != holder and regions[current] == regions[last_holding]
+        )
+        if may_be_feedback and holder_resumes(current, holder):
+            holds[current] = False
         else:
-            last = at
+            last_holding = current
     return holds
+
+
+def _in_own_turn(timeline: Timeline, turn_starts: Ticks, turn_ends: Ticks, holders: Indices) -> Mask:
+    """For each talkspurt, whether it starts within one of its speaker's turns."""
+    inside = np.zeros(len(timeline.starts), dtype=bool)
+    for speaker in set(holders.tolist()):
+        talkspurts = timeline.who == speaker
+        turns = holders == speaker
+        onsets = timeline.starts[talkspurts]
+        turns_begun = np.searchsorted(turn_starts[turns], onsets, side="right")
+        inside[talkspurts] = onsets < np.append(0, turn_ends[turns])[turns_begun]
+    return inside

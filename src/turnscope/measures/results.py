@@ -1,170 +1,146 @@
-"""What `stats` returns. docs/measures.md defines every field. Times are seconds; None is "not available"."""
+"""What `stats` returns, and its tidy tables. docs/measures.md defines the terms."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
-import numpy as np
 
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.results import Cell, Result, Table
-from turnscope.core.spans import Ticks
-from turnscope.core.time import TICKS_PER_SECOND
+from turnscope.measures.records import (
+    Degrees,
+    DegreeTransition,
+    Follows,
+    Histogram,
+    ParticipantStats,
+    Summary,
+    Transfer,
+    Turn,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-class Summary(Result, frozen=True):
-    """How many durations there were, and how they are spread. Percentiles interpolate linearly."""
-
-    count: int
-    mean: float | None = None
-    median: float | None = None
-    p90: float | None = None
-    p99: float | None = None
-
-    @classmethod
-    def of(cls, durations: Ticks) -> Summary:
-        if not (count := len(durations)):
-            return cls(0)
-        percentiles = np.interp(np.array([0.5, 0.9, 0.99]) * (count - 1), np.arange(count), np.sort(durations))
-        values = (int(durations.sum()) / count, *percentiles.tolist())
-        return cls(count, *(round(value) / TICKS_PER_SECOND for value in values))
-
-
-class Histogram(Result, frozen=True):
-    """`counts[i]` values lie from `edges[i]` up to, but not including, `edges[i + 1]`."""
-
-    edges: list[float]
-    counts: list[int]
-    below: int
-    above: int
-
-
-class ParticipantStats(Result, frozen=True, kw_only=True):
-    name: str
-    speech_seconds: float
-    talk_share: float | None
-    talkspurts: int
-    turns: int
-    longest_monologue: float
-    short_feedback: int
-    overlaps_started: int | None
-    overlaps_won: int | None
-    overlaps_lost: int | None
-    times_interrupted: int | None
-    response_time: Summary
-    time_to_stop: Summary | None
-    laughter_seconds: float | None
-    laughs: int | None
-
-
-class Turn(Result, frozen=True, gc=False):
-    participant: str
-    start: float
-    end: float
-
-
-class Transfer(Result, frozen=True, gc=False):
-    """The floor passes from `speaker`, whose turn ends at `time`, to `next`, who starts `offset` later."""
-
-    time: float
-    speaker: str
-    next: str
-    offset: float
-
-
-class Follows(Result, frozen=True):
-    speaker: str
-    next: str
-    count: int
-
-
-class Degrees(Result, frozen=True):
-    """Seconds of one behaviour: summed over people, by anyone, and by exactly so many at once."""
-
-    behaviour: str
-    participant_seconds: float
-    seconds: float
-    one: float
-    two: float
-    three: float
-    four_or_more: float
-
-
-class DegreeTransition(Result, frozen=True):
-    """From a frame with `before` people active to one with `after`, of whom `both` were active in each."""
-
-    behaviour: str
-    step: float
-    before: int
-    both: int
-    after: int
-    count: int
-    probability: float
+_HIDDEN_IN_NOTEBOOK = ("_count", "_mean", "_p90", "_p99")
+"""Of each summary, a notebook shows only the median."""
 
 
 class Stats(Result, frozen=True, kw_only=True):
-    """The turn-taking statistics of one conversation."""
+    """The turn-taking statistics of one conversation, as `stats` returns them.
+
+    A field is None where the input cannot give it: those of overlap if it never marks any, and those of laughter if
+    it says nothing about laughter.
+
+    Examples:
+        >>> result = ts.stats(ts.Conversation({"Ann": [(0, 4), (9, 12)], "Bob": [(3.5, 8)]}))
+        >>> result
+        <Stats 'conversation': 3 turns in 12.0 s; Ann: 7.0 s, Bob: 4.5 s>
+        >>> result.overlap_seconds, result.gaps.median, result.laugh_bouts
+        (0.5, 1.0, None)
+        >>> result.transitions[0]
+        Transfer(time=4.0, speaker='Ann', next='Bob', offset=-0.5)
+    """
 
     recording: str
+    """The conversation's name."""
     duration: float
+    """The observed time, in seconds."""
     bridge: float
+    """Gaps in one participant's speech that are shorter than this many seconds were closed first."""
     talk_seconds: float
+    """The seconds in which anyone speaks."""
     silence_seconds: float
+    """The seconds in which nobody speaks."""
     overlap_seconds: float
+    """The seconds in which two or more speak."""
     balance: float | None
+    """The entropy of the talk shares over that of equal shares: 1 if all talk equally, 0 if only one talks."""
     pauses: Summary
+    """The lengths of the silences after which the same speaker goes on, in seconds."""
     gaps: Summary
+    """The lengths of the silences after which someone else speaks, in seconds."""
     within_overlaps: Summary | None
+    """The lengths of the overlaps after which the same speaker goes on, in seconds."""
     between_overlaps: Summary | None
+    """The lengths of the overlaps after which someone else speaks, in seconds."""
     floor_transfer_offset: Summary
+    """The offsets of all floor transfers, in seconds. An offset is negative in overlap."""
     offset_histogram: Histogram
+    """The same offsets, counted in bins of 0.2 s from -3 to 3 s."""
     participants: list[ParticipantStats]
+    """Each participant's statistics, in the conversation's order."""
     follows: list[Follows]
+    """How often the floor passes from each participant to each other one."""
     turns: list[Turn]
+    """Every turn, in order of time."""
     transitions: list[Transfer]
+    """Every floor transfer, in order of time."""
     notes: list[str]
+    """Sentences about the input, such as that its timings are too coarse for a measure."""
     laugh_bouts: Summary | None = None
+    """The lengths of laughs, in seconds."""
     between_bouts: Summary | None = None
+    """The times from one person's laugh to their next, in seconds."""
     laugh_islands: Summary | None = None
+    """The lengths of the unbroken stretches in which anyone laughs, in seconds."""
     between_islands: Summary | None = None
+    """The times from one such stretch to the next, in seconds."""
     degrees: list[Degrees] | None = None
+    """The seconds of speech and of laughter, by how many people are active at once."""
     degree_transitions: list[DegreeTransition] | None = None
+    """How that number of people changes from frame to frame."""
 
     def tables(self) -> dict[str, Table]:
-        """The tidy tables that `analyze` writes, by name."""
+        """All the tidy tables, by the names that `table` takes."""
         return {name: self.table(name) for name in TABLES}
 
     def table(self, name: str = "participants") -> Table:
+        """One of the tidy tables that `analyze` writes.
+
+        Args:
+            name: `participants`, `recordings`, `transitions`, `turns`, `follows`, `degrees` or `degree_transitions`.
+
+        Returns:
+            A row for each record, which starts with the recording's name. A summary takes a column for each of its
+            fields, such as `response_time_median`.
+
+        Raises:
+            InputError: If there is no such table.
+        """
         if name not in TABLES:
             raise InputError(f"there is no table {quoted(name)}; choose from {', '.join(TABLES)}")
-        kind = TABLES[name]
-        records: Sequence[Result] = [self] if kind is Stats else getattr(self, name) or []
-        fields = [field for field in kind.__struct_fields__ if kind is not Stats or field not in _NOT_CELLS]
-        columns = [column for field in fields for column in _columns(field)]
+        fields = TABLES[name].__struct_fields__
+        records: Sequence[Result]
+        if name == "recordings":
+            records = [self]
+            fields = tuple(field for field in fields if field not in _NOT_IN_RECORDINGS_TABLE)
+        else:
+            records = getattr(self, name) or []
         rows = [[self.recording, *_cells(record, fields)] for record in records]
-        return Table(["recording", *("participant" if c == "name" else c for c in columns)], rows)
+        return Table(["recording", *_columns(fields)], rows)
 
     def to_pandas(self, table: str = "participants") -> pd.DataFrame:
-        """One of the tables that `analyze` writes, as a data frame."""
+        """One of the tidy tables as a data frame. This needs pandas.
+
+        Args:
+            table: The table's name, as for the method `table`.
+        """
         return self.table(table).to_pandas()
 
     def _repr_html_(self) -> str:
         table = self.table()
-        plain = [
+        shown = [
             place
             for place, column in enumerate(table.columns)
-            if place and not column.endswith(("_count", "_mean", "_p90", "_p99"))
+            if column != "recording" and not column.endswith(_HIDDEN_IN_NOTEBOOK)
         ]
-        return Table(
-            [table.columns[place] for place in plain], [[row[place] for place in plain] for row in table.rows]
-        )._repr_html_()
+        columns = [table.columns[place] for place in shown]
+        rows = [[row[place] for place in shown] for row in table.rows]
+        return Table(columns, rows)._repr_html_()
 
     def __repr__(self) -> str:
-        talk = ", ".join(f"{person.name}: {person.speech_seconds:.1f} s" for person in self.participants)
-        return f"<Stats {self.recording!r}: {len(self.turns)} turns in {self.duration:.1f} s; {talk}>"
+        talk_times = ", ".join(f"{person.name}: {person.speech_seconds:.1f} s" for person in self.participants)
+        return f"<Stats {self.recording!r}: {len(self.turns)} turns in {self.duration:.1f} s; {talk_times}>"
 
 
 TABLES: dict[str, type[Result]] = {
@@ -176,23 +152,28 @@ TABLES: dict[str, type[Result]] = {
     "degrees": Degrees,
     "degree_transitions": DegreeTransition,
 }
-_NOT_CELLS = {"recording", "offset_histogram", "notes", *TABLES}
-_SUMMARIES = {
+"""Each table's name, with the record that makes one of its rows."""
+
+_NOT_IN_RECORDINGS_TABLE = {"recording", "offset_histogram", "notes", *TABLES}
+_SUMMARY_FIELDS = {
     field.name
-    for kind in (Stats, ParticipantStats)
-    for field in msgspec.structs.fields(kind)
+    for field in (*msgspec.structs.fields(Stats), *msgspec.structs.fields(ParticipantStats))
     if field.type in (Summary, Summary | None)
 }
 
 
-def _columns(field: str) -> list[str]:
-    return [f"{field}_{part}" for part in Summary.__struct_fields__] if field in _SUMMARIES else [field]
+def _columns(fields: Sequence[str]) -> Iterator[str]:
+    for field in fields:
+        if field in _SUMMARY_FIELDS:
+            yield from (f"{field}_{part}" for part in Summary.__struct_fields__)
+        else:
+            yield "participant" if field == "name" else field
 
 
-def _cells(record: Result, fields: list[str]) -> Iterator[Cell]:
+def _cells(record: Result, fields: Sequence[str]) -> Iterator[Cell]:
     for field in fields:
         value = getattr(record, field)
-        if field in _SUMMARIES:
+        if field in _SUMMARY_FIELDS:
             yield from (getattr(value, part, None) for part in Summary.__struct_fields__)
         else:
             yield value

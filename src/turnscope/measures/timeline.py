@@ -9,29 +9,34 @@ from numpy.typing import NDArray
 from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Spans, Ticks
 
-Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+type Indices = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Talkspurts in order of start. Times are ticks, and `who` indexes the conversation's participants."""
+    """Talkspurts in order of their starts. Times are ticks."""
 
     starts: Ticks
     ends: Ticks
     who: Indices
+    """Each talkspurt's speaker, as an index into the conversation's participants."""
     observed: Spans
 
     @classmethod
     def of(cls, talk: Conversation, bridge: float) -> Timeline:
-        rows = talk.talkspurts(bridge).values()
-        starts, ends = (
-            np.concatenate([row.starts for row in rows]),
-            np.concatenate([row.ends for row in rows]),
-        )
-        who = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+        """The timeline of a conversation, once each speaker's gaps of under `bridge` seconds are closed."""
+        talkspurts = talk.talkspurts(bridge).values()
+        starts = np.concatenate([spans.starts for spans in talkspurts])
+        ends = np.concatenate([spans.ends for spans in talkspurts])
+        who = np.repeat(np.arange(len(talkspurts)), [len(spans) for spans in talkspurts])
         order = np.lexsort((ends, starts))
         return cls(starts[order], ends[order], who[order], talk.observed)
+
+    @cached_property
+    def lengths(self) -> Ticks:
+        """The length of each talkspurt."""
+        return self.ends - self.starts
 
     @cached_property
     def region(self) -> Indices:
@@ -40,21 +45,22 @@ class Timeline:
 
     @cached_property
     def speech(self) -> Spans:
-        """When anyone speaks."""
+        """The time in which anyone speaks."""
         return Spans.from_ticks(self.starts, self.ends)
 
     @cached_property
     def overlap(self) -> Spans:
-        """When two or more speak: from each start until the end before it in sorted order."""
+        """The time in which two or more speak."""
+        # With starts and ends sorted apart, two talkspurts are open from start `i + 1` until end `i`.
         return Spans.from_ticks(self.starts[1:], np.sort(self.ends)[:-1])
 
     @cached_property
     def solos(self) -> Indices:
         """The talkspurts whose speaker is alone at some moment. Their starts and their ends both ascend."""
         overlapped = self.overlap.covered_before(self.ends) - self.overlap.covered_before(self.starts)
-        return np.flatnonzero(overlapped < self.ends - self.starts)
+        return np.flatnonzero(overlapped < self.lengths)
 
-    def reach(self, among: Flags) -> Ticks:
-        """For each talkspurt, the latest end of those `among` them that start strictly earlier (or 0)."""
-        latest = np.maximum.accumulate(np.append(0, np.where(among, self.ends, 0)))
-        return latest[np.searchsorted(self.starts, self.starts)]
+    def latest_earlier_end(self, among: Mask) -> Ticks:
+        """For each talkspurt, the latest end of those `among` them that start strictly earlier, or else 0."""
+        latest_ends = np.maximum.accumulate(np.append(0, np.where(among, self.ends, 0)))
+        return latest_ends[np.searchsorted(self.starts, self.starts)]

@@ -11,43 +11,56 @@ from turnscope.core.time import BRIDGE, ticks
 from turnscope.measures.timeline import Timeline
 
 WAIT = ticks(BRIDGE)
-"""How far into a pause the prediction is made. Any shorter gap is part of a talkspurt."""
+"""How many ticks into a pause the prediction is made. Any shorter gap is part of a talkspurt."""
 NOBODY = -1
+"""Stands in for a participant's index where there is none, or more than one."""
+
+_NEVER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True, eq=False)
 class Pauses:
-    """Wherever one participant alone stops and everyone is then silent for 0.2 s. Participants are row numbers."""
+    """Wherever one participant alone stops and everyone is then silent for 0.2 s. Times are ticks."""
 
     times: Ticks
+    """When the speaker stopped."""
     speakers: NDArray[np.intp]
+    """Who stopped, as an index into the conversation's participants."""
     next: NDArray[np.intp]
-    """`NOBODY` if nobody is observed to go on, or several do at the same instant."""
+    """Who spoke next, or `NOBODY` if nobody is observed to go on or several do at the same instant."""
     lengths: Ticks
+    """How long the silence lasts within its observed region."""
 
     @classmethod
     def of(cls, talk: Conversation) -> Pauses:
-        line = Timeline.of(talk, BRIDGE)
-        times = line.speech.ends
-        region_ends = talk.observed.ends[talk.observed.ends.searchsorted(times)]
-        resumed = np.append(line.speech.starts[1:], np.iinfo(np.int64).max)[: len(times)]
-        speakers = _alone_at(times, line.ends, line.who)
-        following = np.where(resumed < region_ends, _alone_at(resumed, line.starts, line.who), NOBODY)
-        lengths = np.minimum(resumed, region_ends) - times
+        """Find a conversation's pauses, in order of time."""
+        timeline = Timeline.of(talk, BRIDGE)
+        stops = timeline.speech.ends
+        resumptions = np.append(timeline.speech.starts, _NEVER)[1:]
+        region_ends = talk.observed.ends[talk.observed.ends.searchsorted(stops)]
+
+        speakers = _sole_owners(stops, timeline.ends, timeline.who)
+        resumers = _sole_owners(resumptions, timeline.starts, timeline.who)
+        next_speakers = np.where(resumptions < region_ends, resumers, NOBODY)
+        lengths = np.minimum(resumptions, region_ends) - stops
         kept = (speakers != NOBODY) & (lengths >= WAIT)
-        return cls(times[kept], speakers[kept], following[kept], lengths[kept])
+        return cls(stops[kept], speakers[kept], next_speakers[kept], lengths[kept])
 
     @property
     def known(self) -> NDArray[np.bool_]:
+        """For each pause, whether it is known who spoke next."""
         return np.asarray(self.next != NOBODY)
 
     @property
     def shifts(self) -> NDArray[np.bool_]:
+        """For each pause, whether the speaker changed. This means nothing where the outcome is not `known`."""
         return np.asarray(self.next != self.speakers)
 
 
-def _alone_at(instants: Ticks, edges: Ticks, who: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Whose edge lies at each instant, if exactly one does."""
+def _sole_owners(instants: Ticks, edges: Ticks, owners: NDArray[np.intp]) -> NDArray[np.intp]:
+    """For each instant, the owner of the edge that lies there, or `NOBODY` unless exactly one does."""
     order = np.argsort(edges, kind="stable")
-    first, last = (edges[order].searchsorted(instants, side) for side in ("left", "right"))
-    return np.where(last - first == 1, np.append(who[order], NOBODY)[first], NOBODY)
+    sorted_edges = edges[order]
+    first = sorted_edges.searchsorted(instants, "left")
+    matches = sorted_edges.searchsorted(instants, "right") - first
+    return np.where(matches == 1, np.append(owners[order], NOBODY)[first], NOBODY)

@@ -4,23 +4,29 @@ import numpy as np
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.time import ticks
-from turnscope.engines.network import Floats
 from turnscope.prediction.correction import Correction
 from turnscope.prediction.pauses import WAIT, Pauses
-from turnscope.prediction.timing import STEP, Follower, frames_of, last_frames
+from turnscope.prediction.timing import STEP, Follower, Probabilities, input_frames, last_frames
 
 
-def replay(talk: Conversation, pauses: Pauses, moments: int = 1) -> Floats:
-    """[pauses, moments, participants]: who is next, 0.2 s into each pause and at each 0.1 s after that."""
-    frames, participants = frames_of(talk), len(talk.participants)
-    followed = Follower(participants).follow(frames.speech, frames.laughter if talk.laughter else None)
-    chances = followed.T[last_frames(frames, pauses.times[:, None] + WAIT + ticks(STEP) * np.arange(moments))]
+def replay(talk: Conversation, pauses: Pauses, moments: int = 1) -> Probabilities:
+    """The [pauses, moments, participants] probabilities of speaking next.
+
+    The first moment is 0.2 s into the pause, and each further one is 0.1 s later.
+    """
+    participants = len(talk.participants)
+    frames = input_frames(talk)
+    by_frame = Follower(participants).follow(frames.speech, frames.laughter if talk.laughter else None)
+    instants = pauses.times[:, None] + WAIT + ticks(STEP) * np.arange(moments)
+    probabilities = by_frame.T[last_frames(frames, instants)]
+
+    # Each pause is corrected by what the earlier ones taught, and only then learnt from.
     correction = Correction(participants)
-    for own, speaker, known, shift in zip(
-        chances, pauses.speakers.tolist(), pauses.known, pauses.shifts.tolist(), strict=True
-    ):
-        corrected = correction(own, speaker)
+    outcomes = zip(pauses.speakers.tolist(), pauses.known.tolist(), pauses.shifts.tolist(), strict=True)
+    for pause, (speaker, known, shift) in enumerate(outcomes):
+        uncorrected = probabilities[pause]
+        corrected = correction(uncorrected, speaker)
         if known:
-            correction.learn(own[0], speaker, shift)
-        own[:] = corrected
-    return chances
+            correction.learn(uncorrected[0], speaker, shift)
+        probabilities[pause] = corrected
+    return probabilities

@@ -11,17 +11,18 @@ class _TurnTaking(Result, frozen=True):
 
 
 class Summary(Result, frozen=True):
-    """Some keys of `analysis.json`."""
+    """The keys of `analysis.json` that a batch needs. Decoding skips the others."""
 
     stats: Stats
     turn_taking: _TurnTaking
     leader: Leader | None = None
 
     def table(self, name: str) -> Table:
+        """One of the tables of `Stats`. The one row of `recordings` gains the results of the rest of the analysis."""
         table = self.stats.table(name)
         if name != "recordings":
             return table
-        more = {
+        extra_cells = {
             "participants": len(self.stats.participants),
             "turns": len(self.stats.turns),
             "perplexity": self.turn_taking.perplexity,
@@ -29,4 +30,5 @@ class Summary(Result, frozen=True):
             "leader": self.leader.name if self.leader else None,
             "leader_p": self.leader.p if self.leader else None,
         }
-        return Table([*table.columns, *more], [[*table.rows[0], *more.values()]])
+        (row,) = table.rows
+        return Table([*table.columns, *extra_cells], [[*row, *extra_cells.values()]])

@@ -5,78 +5,105 @@ from typing import NamedTuple
 
 import numpy as np
 
+from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Spans
 from turnscope.labelling.results import HotSpot
 from turnscope.report.findings import Findings
 from turnscope.report.wording import credence, firmness
 
-_MOST = 6  # of each kind
-_LEAD_IN = 4.0  # seconds before a laugh, in which its cause was said
+_MOST_PER_KIND = 6
+_LEAST_HOT_SPOT_PROBABILITY = 0.5
+_MOST_MAIN_SPEAKERS = 3
+_MAIN_SPEAKER_SHARE = 0.1
+"""A main speaker of a hot spot speaks for more than this share of it."""
+_LAUGH_LEAD_IN_SECONDS = 4.0
+"""A laugh's moment starts this much earlier, to take in what caused it."""
 
 
 class Moment(NamedTuple):
+    """A stretch of the conversation that the report points to. Times are seconds."""
+
     start: float
     end: float
-    words: str
-    people: list[str]
-    chance: float | None = None
-
-
-def hot_spots(findings: Findings) -> list[Moment]:
-    """The likeliest windows that do not overlap, the likeliest first."""
-    explanation, found = findings.explanation, list[HotSpot]()
-    for spot in sorted(explanation.hotspots or (), key=lambda spot: -spot.p):
-        if spot.p >= 0.5 and len(found) < _MOST and all(spot.start >= o.end or spot.end <= o.start for o in found):
-            found.append(spot)
-    chances = [credence(spot.p, explanation.reliability.get("hotspots"), "hot spot") for spot in found]
-    return [
-        Moment(spot.start, spot.end, f"{firmness(chance)} a hot spot", _main_speakers(findings, spot), chance)
-        for spot, chance in zip(found, chances, strict=True)
-        if firmness(chance)
-    ]
-
-
-def _main_speakers(findings: Findings, spot: HotSpot) -> list[str]:
-    window = Spans([(spot.start, spot.end)])
-    seconds = {name: (spans & window).duration for name, spans in findings.conversation.speech.items()}
-    return [
-        name for name in sorted(seconds, key=lambda name: -seconds[name])[:3] if seconds[name] > 0.1 * window.duration
-    ]
-
-
-def shared_laughs(findings: Findings) -> Spans:
-    """The stretches of unbroken laughter in which two or more laugh at once."""
-    laughter = (findings.conversation.laughter or {}).values()
-    return Spans.union(laughter).touching(Spans.union(laughter, at_least=2))
-
-
-def _biggest_laughs(findings: Findings) -> Iterator[Moment]:
-    islands, talk = shared_laughs(findings), findings.conversation
-    if islands and talk.laughter:
-        amounts = np.array(
-            [own.covered_before(islands.ends) - own.covered_before(islands.starts) for own in talk.laughter.values()]
-        )
-        spans, ((first, _),) = list(islands), talk.observed.extent
-        for index in np.argsort(-amounts.sum(axis=0), kind="stable")[:_MOST]:
-            people = [name for name, own in zip(talk.laughter, amounts, strict=True) if own[index]]
-            yield Moment(
-                max(first, spans[index][0] - _LEAD_IN), spans[index][1], f"{len(people)} laugh together", people
-            )
-
-
-def _jokes(findings: Findings) -> Iterator[Moment]:
-    for joke in sorted(findings.explanation.humour or (), key=lambda joke: -(joke.p or 0))[:_MOST]:
-        if word := firmness(joke.p or 0):
-            yield Moment(joke.start, joke.end, f"{word} a joke", [joke.participant], joke.p)
+    description: str
+    participants: list[str]
+    confidence: float | None = None
+    """For a guess, the probability with which it is worded."""
 
 
 def moments(findings: Findings) -> dict[str, list[Moment]]:
-    """By kind, each in order of time."""
-    surprises = (Moment(m.start, m.end, "unexpected timing", m.participants) for m in findings.turn_taking.moments)
-    kinds = {
-        "Hot spots": hot_spots(findings),
-        "Shared laughs": _biggest_laughs(findings),
-        "Attempts to amuse": _jokes(findings),
-        "Surprising turns": surprises,
+    """The moments under each heading that has any, in order of time."""
+    by_heading = {
+        "Hot spots": sorted(hot_spots(findings)),
+        "Shared laughs": sorted(_biggest_laughs(findings.conversation)),
+        "Attempts to amuse": sorted(_likeliest_jokes(findings)),
+        "Surprising turns": sorted(_surprises(findings)),
     }
-    return {title: own for title, found in kinds.items() if (own := sorted(found))}
+    return {heading: listed for heading, listed in by_heading.items() if listed}
+
+
+def hot_spots(findings: Findings) -> list[Moment]:
+    """The likeliest hot spots that do not overlap, the likeliest first."""
+    validation = findings.explanation.reliability.get("hotspots")
+    spots = []
+    for window in _best_disjoint_windows(findings.explanation.hotspots or []):
+        confidence = credence(window.p, validation, "hot spot")
+        if hedge := firmness(confidence):
+            speakers = _main_speakers(findings.conversation, window)
+            spots.append(Moment(window.start, window.end, f"{hedge} a hot spot", speakers, confidence))
+    return spots
+
+
+def _best_disjoint_windows(windows: list[HotSpot]) -> list[HotSpot]:
+    """Greedy non-maximum suppression."""
+    chosen: list[HotSpot] = []
+    for window in sorted(windows, key=lambda window: -window.p):
+        if window.p < _LEAST_HOT_SPOT_PROBABILITY or len(chosen) == _MOST_PER_KIND:
+            break
+        if all(window.start >= other.end or window.end <= other.start for other in chosen):
+            chosen.append(window)
+    return chosen
+
+
+def _main_speakers(talk: Conversation, spot: HotSpot) -> list[str]:
+    window = Spans([(spot.start, spot.end)])
+    seconds = {name: (spans & window).duration for name, spans in talk.speech.items()}
+    most_talkative = sorted(seconds, key=lambda name: -seconds[name])[:_MOST_MAIN_SPEAKERS]
+    return [name for name in most_talkative if seconds[name] > _MAIN_SPEAKER_SHARE * window.duration]
+
+
+def shared_laughs(talk: Conversation) -> Spans:
+    """The stretches of unbroken laughter in which two or more laugh at once."""
+    laughter = (talk.laughter or {}).values()
+    return Spans.union(laughter).touching(Spans.union(laughter, at_least=2))
+
+
+def _biggest_laughs(talk: Conversation) -> Iterator[Moment]:
+    """The shared laughs with the most laughter, summed over participants."""
+    islands = shared_laughs(talk)
+    if not islands or not talk.laughter:
+        return
+    laughter_by_island = {
+        name: bouts.covered_before(islands.ends) - bouts.covered_before(islands.starts)
+        for name, bouts in talk.laughter.items()
+    }
+    totals = np.sum(list(laughter_by_island.values()), axis=0)
+    ((recording_start, _),) = talk.observed.extent
+    times = list(islands)
+    for island in np.argsort(-totals, kind="stable")[:_MOST_PER_KIND]:
+        start, end = times[island]
+        laughers = [name for name, amounts in laughter_by_island.items() if amounts[island]]
+        lead_in = max(recording_start, start - _LAUGH_LEAD_IN_SECONDS)
+        yield Moment(lead_in, end, f"{len(laughers)} laugh together", laughers)
+
+
+def _likeliest_jokes(findings: Findings) -> Iterator[Moment]:
+    jokes = sorted(findings.explanation.humour or (), key=lambda joke: -(joke.p or 0))
+    for joke in jokes[:_MOST_PER_KIND]:
+        if hedge := firmness(joke.p or 0):
+            yield Moment(joke.start, joke.end, f"{hedge} a joke", [joke.participant], joke.p)
+
+
+def _surprises(findings: Findings) -> Iterator[Moment]:
+    for surprise in findings.turn_taking.moments:
+        yield Moment(surprise.start, surprise.end, "unexpected timing", surprise.participants)

@@ -1,74 +1,116 @@
-"""What the page's script draws the chronogram from. Spans are lists of start, end, start... in milliseconds."""
+"""The data from which the page's script draws the chronogram.
+
+Times are whole milliseconds, and spans are flat lists of start, end, start, end and so on.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 import msgspec
 import numpy as np
 
 from turnscope.core.spans import Spans
+from turnscope.core.time import TICKS_PER_SECOND
+from turnscope.labelling.explanation import Explanation
 from turnscope.report.findings import Findings
 from turnscope.report.sound import Sound
-from turnscope.report.wording import ACTS, credence, firmness
+from turnscope.report.wording import act_group, act_name, credence, firmness
 
 ACT_COLOURS = {"feedback": "#009e73", "question": "#5c4a72", "floor": "#e3a9cb", "other": "#56b4e9"}
-HOT = "#d55e00"
+"""The colour of each group of dialog acts."""
+HOT_SPOT_COLOUR = "#d55e00"
+
+_TICKS_PER_MILLISECOND = TICKS_PER_SECOND // 1000
+_PERPLEXITY_DECIMALS = 3
+_INTERRUPTION_MARK_SECONDS = 0.05
+"""An interruption is an instant at the end of an act, and is given this length so that it is a span like the rest."""
 
 
-def timeline(findings: Findings, sounds: Sequence[Sound]) -> str:
-    """JSON that is safe within a `script` element."""
-    talk, explanation, curve = findings.conversation, findings.explanation, findings.turn_taking.curve
-    whole, talkspurts = talk.observed.extent or Spans([(0, 1)]), talk.talkspurts(findings.stats.bridge)
-    phrases, acts = _acts(findings)
+def timeline_json(findings: Findings, sounds: Sequence[Sound]) -> str:
+    """The script's data, as JSON that is safe within a `script` element."""
+    talk = findings.conversation
+    extent = talk.observed.extent or Spans([(0, 1)])
+    talkspurts = talk.talkspurts(findings.stats.bridge)
+    laughter = talk.laughter or {}
+    acts = _ActLayers(findings.explanation)
+    hot_spots = findings.explanation.hotspots or ()
+    curve = findings.turn_taking.curve
+    rows = [
+        {
+            "name": name,
+            "speech": _edges(speech),
+            "laughter": _edges(laughter.get(name, Spans())),
+            "acts": acts.layers[name],
+        }
+        for name, speech in talkspurts.items()
+    ]
     data = {
-        "extent": _edges(whole),
-        "holes": _edges(whole - talk.observed),
-        "rows": [
-            {
-                "name": name,
-                "speech": _edges(spans),
-                "laughter": _edges((talk.laughter or {}).get(name, Spans())),
-                "acts": acts[name],
-            }
-            for name, spans in talkspurts.items()
-        ],
-        "phrases": phrases,
+        "extent": _edges(extent),
+        "holes": _edges(extent - talk.observed),
+        "rows": rows,
+        "phrases": list(acts.phrase_numbers),
         "overlap": _edges(Spans.union(talkspurts.values(), at_least=2)) if talk.marks_overlap else [],
-        "hot": [[round(500 * (spot.start + spot.end)), spot.p] for spot in explanation.hotspots or ()],
+        "hot": [[_milliseconds((spot.start + spot.end) / 2), spot.p] for spot in hot_spots],
         "surprise": [
-            [round(1000 * time), round(value, 3)] for time, value in zip(curve.times, curve.perplexity, strict=True)
+            [_milliseconds(time), round(perplexity, _PERPLEXITY_DECIMALS)]
+            for time, perplexity in zip(curve.times, curve.perplexity, strict=True)
         ],
         "sounds": [[sound.start, sound.drift] for sound in sounds],
     }
     return msgspec.json.encode(data).decode().replace("<", "\\u003c")
 
 
+def _milliseconds(seconds: float) -> int:
+    return round(1000 * seconds)
+
+
 def _edges(spans: Spans) -> list[int]:
-    edges: list[int] = ((np.column_stack([spans.starts, spans.ends]).ravel() + 500) // 1000).tolist()
-    return edges
+    edges = np.column_stack([spans.starts, spans.ends]).ravel()
+    milliseconds: list[int] = ((edges + _TICKS_PER_MILLISECOND // 2) // _TICKS_PER_MILLISECOND).tolist()
+    return milliseconds
 
 
-def act_group(kind: str) -> str | None:
-    return ACTS.get(kind, (kind, "other"))[1]
+class _Phrase(NamedTuple):
+    tag: str
+    """What is written on the act's bar."""
+    description: str
+    """What is said of the act when the pointer is over it."""
 
 
-def _acts(findings: Findings) -> tuple[list[Any], defaultdict[str, dict[str, Any]]]:
-    """Each act's tag and words once, and for each participant and group the spans with the numbers of theirs."""
-    how, phrases = findings.explanation.reliability.get("acts"), dict[tuple[str, str], int]()
-    rows = defaultdict[str, dict[str, Any]](dict)
-    caps = {score.label: credence(None, how, score.label) for score in how.labels} if how else {}
+class _Layer(TypedDict):
+    edges: list[int]
+    phrases: list[int]
+    """The number of each span's phrase."""
 
-    def add(group: str, name: str, start: float, end: float, tag: str, words: str, p: float | None, label: str) -> None:
-        word = firmness(min(caps.get(label, 0.0), 1.0 if p is None else p)) or "a weak guess:"
-        layer = rows[name].setdefault(group, {"edges": [], "phrases": []})
-        layer["edges"] += (round(1000 * start), round(1000 * end))
-        layer["phrases"].append(phrases.setdefault((tag, f"{word} {words}"), len(phrases)))
 
-    for act in findings.explanation.acts or ():
-        if group := act_group(act.type):
-            words = ACTS[act.type][0] if act.type in ACTS else f"“{act.type}”"
-            add(group, act.participant, act.start, act.end, act.type, words, act.p, act.type)
-        if act.ending == "interrupted":
-            add("interrupted", act.participant, act.end - 0.05, act.end, "", "interrupted", act.p_ending, act.ending)
-    return list(phrases), rows
+class _ActLayers:
+    """The dialog acts as `layers`, by participant and group. Each distinct phrase is stored once, and numbered."""
+
+    def __init__(self, explanation: Explanation) -> None:
+        self.layers: defaultdict[str, dict[str, _Layer]] = defaultdict(dict)
+        self.phrase_numbers: dict[_Phrase, int] = {}
+
+        # A meeting has thousands of acts and few labels, so each label's limit is looked up once.
+        validation = explanation.reliability.get("acts")
+        labels = [score.label for score in validation.labels] if validation else []
+        self._highest_confidence = {label: credence(None, validation, label) for label in labels}
+
+        for act in explanation.acts or ():
+            if group := act_group(act.type):
+                phrase = _Phrase(act.type, f"{self._hedge(act.type, act.p)} {act_name(act.type)}")
+                self._add(act.participant, group, act.start, act.end, phrase)
+            if act.ending == "interrupted":
+                phrase = _Phrase("", f"{self._hedge(act.ending, act.p_ending)} interrupted")
+                self._add(act.participant, "interrupted", act.end - _INTERRUPTION_MARK_SECONDS, act.end, phrase)
+
+    def _hedge(self, label: str, probability: float | None) -> str:
+        confidence = self._highest_confidence.get(label, 0.0)
+        if probability is not None:
+            confidence = min(confidence, probability)
+        return firmness(confidence) or "a weak guess:"
+
+    def _add(self, participant: str, group: str, start: float, end: float, phrase: _Phrase) -> None:
+        layer = self.layers[participant].setdefault(group, {"edges": [], "phrases": []})
+        layer["edges"] += (_milliseconds(start), _milliseconds(end))
+        layer["phrases"].append(self.phrase_numbers.setdefault(phrase, len(self.phrase_numbers)))
