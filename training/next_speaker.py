@@ -14,90 +14,150 @@ import turnscope as ts
 from training import segmentation
 from training.corpora import human_talk
 from training.shipping import ship
+from turnscope.core.chronogram import Chronogram
 from turnscope.engines.network import Network
 from turnscope.engines.optimiser import optimise
 from turnscope.engines.regression import sigmoid
 from turnscope.prediction.pauses import WAIT, Pauses
-from turnscope.prediction.timing import NextSpeakerNetwork, frames_of, last_frames, shares
+from turnscope.prediction.timing import (
+    NEXT_SPEAKER_HEAD,
+    NextSpeakerNetwork,
+    input_frames,
+    last_frames,
+    softmax_over_participants,
+)
 from turnscope.turntaking.neural.history import INPUTS, all_inputs
 from turnscope.turntaking.neural.learning import drawn
 
-WIDTH, BLOCKS, STEPS, RATE = 40, 7, 4_000, 3e-3
-SHARES = {"icsi": 0.3, "ami": 0.58, "primock57": 0.12}
-HABITS = {"talkspurts": 0.7, "detected": 0.2, "utterances": 0.06, "recognised": 0.04}
+type Corpora = dict[str, list[ts.Conversation]]
+type Gradients = dict[str, np.ndarray]
+
+WIDTH = 40
+BLOCKS = 7
+STEPS = 4_000
+LEARNING_RATE = 3e-3
+POOL_SIZE = 96
+WINDOWS_PER_STEP = 5
+CELLS_PER_WINDOW = 2_400
+"""Participants times frames, so that every window costs about the same."""
+WARM_UP_FRAMES = 40
+"""A window that starts in mid-conversation is not scored until the network has had this much context."""
+
+# How an excerpt is drawn and augmented. Each table gives the probability of each choice.
+CORPORA = {"icsi": 0.3, "ami": 0.58, "primock57": 0.12}
+EXCERPT_SECONDS = {120: 0.1, 600: 0.3, 1800: 0.6}
+SEGMENTATION_STYLES = {"talkspurts": 0.7, "detected": 0.2, "utterances": 0.06, "recognised": 0.04}
+LOG_TEMPO_DEVIATION = 0.06
+P_SMALLER_GROUP = 0.15
+SMALLER_GROUP_SIZES = [2, 2, 2, 3]
+P_LAUGHTER_KNOWN = 0.4
+FEWEST_PAUSES = 3
+
+# The first frame of a pause has a weight of 1, and later ones count less and less.
+LATER_FRAME_WEIGHT = 0.3
+LATER_FRAME_DECAY = 0.85
+
 HORIZONS = (2, 5, 10, 20, 40)
 """Frames. Predicting who speaks this far ahead, at every frame, gives far more to learn from than the pauses do."""
-CELLS, PIECES = 2_400, 5
+HORIZON_HEADS = slice(NEXT_SPEAKER_HEAD + 1, None)
+HORIZON_LOSS_WEIGHT = 0.04
 
 
 @dataclass(frozen=True)
 class Example:
+    """An excerpt of a conversation in frames, with its targets."""
+
     inputs: np.ndarray
+    """[participants, frames, inputs]."""
     speech: np.ndarray
-    next: np.ndarray
-    weights: np.ndarray
+    """[participants, frames]."""
+    next_speakers: np.ndarray
+    """For each frame within a pause, who speaks next."""
+    loss_weights: np.ndarray
+    """Each frame's weight in the next-speaker loss, which is zero outside pauses."""
 
 
-def example(corpora: dict[str, list[ts.Conversation]], rng: np.random.Generator) -> Example | None:
-    corpus = rng.choice(list(SHARES), p=list(SHARES.values()))
+def choose[Choice](probabilities: dict[Choice, float], rng: np.random.Generator) -> Choice:
+    return rng.choice(list(probabilities), p=list(probabilities.values()))
+
+
+def random_excerpt(corpora: Corpora, rng: np.random.Generator) -> ts.Conversation:
+    """A part of a conversation at another tempo, perhaps among fewer people and in another segmentation style."""
+    corpus = choose(CORPORA, rng)
     talk = corpora[corpus][rng.integers(len(corpora[corpus]))]
     ((first, last),) = talk.observed.extent
-    length = rng.choice([120, 600, 1800], p=[0.1, 0.3, 0.6])
-    start = max(first, rng.uniform(first - length / 2, max(first, last - length / 2)))
-    talk = segmentation.at_tempo(talk.crop(start, start + length), np.exp(rng.normal(0, 0.06)))
-    if corpus != "primock57" and rng.random() < 0.15 and any(talk.speech.values()):
-        talk = segmentation.among_few(talk, rng.choice([2, 2, 2, 3]))
-    if (habit := rng.choice(list(HABITS), p=list(HABITS.values()))) in segmentation.HABITS and any(
-        talk.speech.values()
-    ):
-        talk = segmentation.recut(talk, habit, rng)
-    frames, pauses = frames_of(talk), Pauses.of(talk)
-    if pauses.known.sum() < 3:
-        return None
-    # The first frame of a pause counts most, and later ones less and less.
-    following, weights = np.zeros(len(frames.times), int), np.zeros(len(frames.times), np.float32)
-    bounds = last_frames(frames, np.array([pauses.times + WAIT, pauses.times + pauses.lengths]))
-    for first, last, who in zip(*bounds[:, pauses.known], pauses.next[pauses.known], strict=True):
-        following[first : last + 1], weights[first : last + 1] = who, 0.3 * 0.85 ** np.arange(last + 1 - first)
+    seconds = choose(EXCERPT_SECONDS, rng)
+    start = max(first, rng.uniform(first - seconds / 2, max(first, last - seconds / 2)))
+    tempo = np.exp(rng.normal(0, LOG_TEMPO_DEVIATION))
+    talk = segmentation.at_tempo(talk.crop(start, start + seconds), tempo)
+
+    is_meeting = corpus != "primock57"
+    if is_meeting and rng.random() < P_SMALLER_GROUP and any(talk.speech.values()):
+        talk = segmentation.among_few(talk, rng.choice(SMALLER_GROUP_SIZES))
+    style = choose(SEGMENTATION_STYLES, rng)
+    if style != "talkspurts" and any(talk.speech.values()):
+        talk = segmentation.recut(talk, style, rng)
+    return talk
+
+
+def next_speaker_targets(frames: Chronogram, pauses: Pauses) -> tuple[np.ndarray, np.ndarray]:
+    """For each frame, who speaks next, and its weight in the loss."""
+    next_speakers = np.zeros(len(frames.times), int)
+    weights = np.zeros(len(frames.times), np.float32)
+    known = pauses.known
+    first_frames = last_frames(frames, pauses.times[known] + WAIT)
+    end_frames = last_frames(frames, pauses.times[known] + pauses.lengths[known]) + 1
+    for first, end, speaker in zip(first_frames, end_frames, pauses.next[known], strict=True):
+        next_speakers[first:end] = speaker
+        weights[first:end] = LATER_FRAME_WEIGHT * LATER_FRAME_DECAY ** np.arange(end - first)
         weights[first] = 1
-    return Example(
-        all_inputs(frames.speech, frames.laughter if talk.laughter and rng.random() < 0.4 else None),
-        frames.speech,
-        following,
-        weights,
-    )
+    return next_speakers, weights
 
 
-def piece_gradients(network: Network, whole: Example, rng: np.random.Generator) -> dict:
-    people, total = whole.speech.shape
-    length = max(CELLS // people, 3 * network.reach)
-    start = int(rng.integers(-length // 4, max(1, total - length // 2)))
-    frames = np.arange(max(0, start), min(total, start + length))
-    scored = (frames >= frames[0] + 40) | (frames[0] == 0)
-
-    def slope(outputs: np.ndarray) -> np.ndarray:
-        ahead = whole.speech[:, np.minimum(frames[:, None] + HORIZONS, total - 1)]
-        result = np.empty_like(outputs)
-        result[..., 0] = (shares(outputs[..., 0]) - (np.arange(people)[:, None] == whole.next[frames])) * whole.weights[
-            frames
-        ]
-        result[..., 1:] = 0.04 * (sigmoid(outputs[..., 1:]) - ahead)
-        return result * scored[:, None]
-
-    return network.gradients(np.ascontiguousarray(whole.inputs[:, frames]), slope)
+def random_example(corpora: Corpora, rng: np.random.Generator) -> Example | None:
+    """An example, or None if the excerpt that was drawn has too few pauses."""
+    talk = random_excerpt(corpora, rng)
+    pauses = Pauses.of(talk)
+    if pauses.known.sum() < FEWEST_PAUSES:
+        return None
+    frames = input_frames(talk)
+    next_speakers, weights = next_speaker_targets(frames, pauses)
+    laughter = frames.laughter if talk.laughter and rng.random() < P_LAUGHTER_KNOWN else None
+    return Example(all_inputs(frames.speech, laughter), frames.speech, next_speakers, weights)
 
 
-def train(corpora: dict[str, list[ts.Conversation]], steps: int = STEPS, width: int = WIDTH) -> Network:
+def window_gradients(network: Network, example: Example, rng: np.random.Generator) -> Gradients:
+    """The gradients of the cross-entropy losses over a random window of an example."""
+    participants, frame_count = example.speech.shape
+    length = max(CELLS_PER_WINDOW // participants, 3 * network.reach)
+    start = int(rng.integers(-length // 4, max(1, frame_count - length // 2)))
+    frames = np.arange(max(0, start), min(frame_count, start + length))
+    scored = (frames >= frames[0] + WARM_UP_FRAMES) | (frames[0] == 0)
+
+    is_next = np.arange(participants)[:, None] == example.next_speakers[frames]
+    future_speech = example.speech[:, np.minimum(frames[:, None] + HORIZONS, frame_count - 1)]
+
+    def output_gradient(logits: np.ndarray) -> np.ndarray:
+        gradient = np.empty_like(logits)
+        p_next = softmax_over_participants(logits[..., NEXT_SPEAKER_HEAD])
+        gradient[..., NEXT_SPEAKER_HEAD] = (p_next - is_next) * example.loss_weights[frames]
+        gradient[..., HORIZON_HEADS] = HORIZON_LOSS_WEIGHT * (sigmoid(logits[..., HORIZON_HEADS]) - future_speech)
+        return gradient * scored[:, None]
+
+    return network.gradients(np.ascontiguousarray(example.inputs[:, frames]), output_gradient)
+
+
+def train(corpora: Corpora, steps: int = STEPS, width: int = WIDTH) -> Network:
     rng = np.random.default_rng(0)
-    examples = drawn(filter(None, (example(corpora, rng) for _ in itertools.count())), 96, rng)
+    attempts = (random_example(corpora, rng) for _ in itertools.count())
+    examples = drawn(filter(None, attempts), POOL_SIZE, rng)
 
-    def gradients(network: Network) -> dict:
-        parts = [piece_gradients(network, next(examples), rng) for _ in range(PIECES)]
-        return {name: sum(part[name] for part in parts) for name in parts[0]}
+    def batch_gradients(network: Network) -> Gradients:
+        windows = [window_gradients(network, next(examples), rng) for _ in range(WINDOWS_PER_STEP)]
+        return {name: sum(window[name] for window in windows) for name in windows[0]}
 
-    return optimise(
-        Network.random(INPUTS, width, BLOCKS, 1 + len(HORIZONS), rng), gradients, steps, RATE, orthogonal=True
-    )
+    initial = Network.random(INPUTS, width, BLOCKS, 1 + len(HORIZONS), rng)
+    return optimise(initial, batch_gradients, steps, LEARNING_RATE, orthogonal=True)
 
 
 if __name__ == "__main__":
