@@ -1,6 +1,6 @@
+import copy
 import itertools
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 from helpers import conversations, tenths
@@ -22,12 +22,8 @@ def worked():
 
 
 def test_the_worked_example(worked):
-    assert (worked.duration, worked.talk_seconds, worked.silence_seconds, worked.overlap_seconds) == (
-        24,
-        21.4,
-        2.6,
-        2.9,
-    )
+    assert worked.duration == 24
+    assert (worked.talk_seconds, worked.silence_seconds, worked.overlap_seconds) == (21.4, 2.6, 2.9)
     assert [(t.participant, t.start, t.end) for t in worked.turns] == [
         ("A", 0, 9),
         ("B", 8.5, 14),
@@ -55,11 +51,11 @@ def test_the_worked_example_by_participant(worked):
     assert worked.to_pandas().set_index("participant").loc["B", "response_time_median"] == -0.5
 
 
-@pytest.mark.parametrize(("resumes", "turns"), [(4.9, ["A"]), (5.0, ["A", "B", "A"])])
-def test_a_short_reply_is_feedback_only_if_the_holder_soon_goes_on(resumes, turns):
+@pytest.mark.parametrize(("resumes", "turns", "feedback"), [(4.9, ["A"], 1), (5.0, ["A", "B", "A"], 0)])
+def test_a_short_reply_is_feedback_only_if_the_holder_soon_goes_on(resumes, turns, feedback):
     result = ts.stats(ts.Conversation({"A": [(0, 3), (resumes, 9)], "B": [(3.4, 3.9)]}))
     assert [turn.participant for turn in result.turns] == turns
-    assert result.participants[1].short_feedback == (len(turns) == 1)
+    assert result.participants[1].short_feedback == feedback
 
 
 def test_a_long_silence_ends_a_monologue_but_not_the_turn():
@@ -78,41 +74,66 @@ def test_unknown_is_not_zero():
 
 def test_nothing_is_measured_across_unobserved_time():
     result = ts.stats(ts.Conversation({"A": [(0, 5)], "B": [(50, 55)]}, observed=[(0, 6), (49, 55)]))
-    assert (result.duration, result.silence_seconds, result.gaps.count, result.transitions) == (12, 2, 0, [])
+    assert (result.duration, result.silence_seconds) == (12, 2)
+    assert result.gaps.count == 0
+    assert result.transitions == []
 
 
 @pytest.mark.parametrize(
-    ("length", "spacing", "note"), [(2, 3, "grid of 1 s"), (2.01, 2.01, "grid"), (0, 0, "subtitle")]
+    ("cues", "note"),
+    [
+        ([(3 * turn, 3 * turn + 2) for turn in range(8)], "grid of 1 s"),
+        ([(2.01 * turn, 2.01 * turn + 2.01) for turn in range(8)], "grid of 2.01 s"),
+        (list(itertools.pairwise([0, 2.13, 4.5, 7.01, 9.2, 11.77, 14, 16.3, 19])), "subtitle"),
+    ],
 )
-def test_coarse_timings_are_named(length, spacing, note):
-    edges = [0, 2.13, 4.5, 7.01, 9.2, 11.77, 14, 16.3, 19]
-    cues = [(i * spacing, i * spacing + length) for i in range(8)] if length else list(itertools.pairwise(edges))
+def test_coarse_timings_are_named(cues, note):
     assert note in ts.stats(ts.Conversation({"A": cues[::2], "B": cues[1::2]})).notes[-1]
+
+
+def frame_states(talk, region):
+    """For each tenth of a second, the name of the lone speaker, or else `silence` or `overlap`."""
+    cells = {name: tenths(spans) for name, spans in talk.talkspurts().items()}
+    for cell in sorted(tenths([region])):
+        match [name for name in cells if cell in cells[name]]:
+            case []:
+                yield "silence"
+            case [name]:
+                yield name
+            case _:
+                yield "overlap"
+
+
+INTERVAL_KINDS = {
+    ("silence", "same speaker"): "pauses",
+    ("silence", "other speaker"): "gaps",
+    ("overlap", "same speaker"): "within_overlaps",
+    ("overlap", "other speaker"): "between_overlaps",
+}
 
 
 @settings(max_examples=400)
 @given(conversations())
 def test_silences_and_overlaps_equal_a_walk_through_the_frames(talk):
-    cells = {name: tenths(spans) for name, spans in talk.talkspurts().items()}
-    found = {kind: [] for kind in ("pauses", "gaps", "within_overlaps", "between_overlaps")}
-    overlapped = 0
+    expected = {kind: [] for kind in INTERVAL_KINDS.values()}
+    overlapped_frames = 0
     for region in talk.observed:
-        frames = [[name for name in cells if cell in cells[name]] for cell in sorted(tenths([region]))]
-        states = [who[0] if len(who) == 1 else min(len(who), 2) for who in frames]
+        states = list(frame_states(talk, region))
+        overlapped_frames += states.count("overlap")
         runs = [(state, len(list(run))) for state, run in itertools.groupby(states)]
-        overlapped += states.count(2)
-        for at, (state, length) in enumerate(runs):
-            before, after = ([s for s, _ in side if s in cells] for side in (runs[:at], runs[at:]))
-            if state not in cells and before and after:
-                found[list(found)[state + (before[-1] != after[0])]].append(length / 10)
+        for place, (state, frames) in enumerate(runs):
+            earlier = [name for name, _ in runs[:place] if name in talk.speech]
+            later = [name for name, _ in runs[place:] if name in talk.speech]
+            if state not in talk.speech and earlier and later:
+                follower = "same speaker" if earlier[-1] == later[0] else "other speaker"
+                expected[INTERVAL_KINDS[state, follower]].append(frames / 10)
 
-    result = ts.stats(replace(talk, marks_overlap=True))
-    assert result.overlap_seconds == overlapped / 10
-    for kind, lengths in found.items():
+    result = ts.stats(copy.replace(talk, marks_overlap=True))
+    assert result.overlap_seconds == overlapped_frames / 10
+    for kind, lengths in expected.items():
         summary = getattr(result, kind)
-        assert (summary.count, summary.count * (summary.mean or 0)) == pytest.approx(
-            (len(lengths), sum(lengths)), abs=1e-4
-        )
+        assert summary.count == len(lengths)
+        assert summary.count * (summary.mean or 0) == pytest.approx(sum(lengths), abs=1e-4)
 
 
 @settings(max_examples=400)
@@ -121,7 +142,7 @@ def test_reordering_and_renaming_participants_changes_no_result(talk, order):
     names = [name for name in order if name in talk.speech]
     alias = {name: f"<{position}>" for position, name in enumerate(names)}
     laughter = talk.laughter and {alias[name]: talk.laughter[name] for name in names}
-    shuffled = replace(talk, speech={alias[name]: talk.speech[name] for name in names}, laughter=laughter)
+    shuffled = copy.replace(talk, speech={alias[name]: talk.speech[name] for name in names}, laughter=laughter)
 
     def canonical(result, rename):
         tables = {
@@ -135,8 +156,9 @@ def test_reordering_and_renaming_participants_changes_no_result(talk, order):
 
 @given(conversations())
 def test_counts_agree_with_each_other(talk):
-    result = ts.stats(replace(talk, marks_overlap=True))
-    histogram, people = result.offset_histogram, result.participants
+    result = ts.stats(copy.replace(talk, marks_overlap=True))
+    histogram = result.offset_histogram
+    people = result.participants
     transfers = len(result.transitions)
     assert sum(histogram.counts) + histogram.below + histogram.above == transfers
     assert sum(pair.count for pair in result.follows) == sum(p.response_time.count for p in people) == transfers

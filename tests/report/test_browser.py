@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 import soundfile
 from helpers import RATE, render, taking_turns
@@ -12,33 +11,53 @@ from talkers import meeting, meetings
 
 import turnscope as ts
 
+SPEECH_RGB = [0x1F, 0x5F, 0x8F]
+LAUGHTER_RGB = [0xE6, 0x9F, 0]
+
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
+    programs = list(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))))
+    if not programs:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(executable_path=programs[0], args=["--disable-background-networking"])
 
 
 @pytest.fixture
 def visit(browser):
     """Opens a file, and fails the test on any error in the page or any request that leaves the disk."""
-    page, trouble = browser.new_page(viewport={"width": 1200, "height": 900}), []
+    page = browser.new_page(viewport={"width": 1200, "height": 900})
+    trouble = []
+
+    def on_console(message):
+        if message.type == "error":
+            trouble.append(message.text)
+
+    def on_request(request):
+        if not request.url.startswith(("file:", "data:")):
+            trouble.append(request.url)
+
+    def open_file(path):
+        page.goto(Path(path).absolute().as_uri())
+        return page
+
     page.on("pageerror", lambda error: trouble.append(error))
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
-    yield lambda path: page.goto(Path(path).absolute().as_uri()) and page
+    page.on("console", on_console)
+    page.on("request", on_request)
+    yield open_file
     page.close()
     assert not trouble
 
 
 def settled(page, expression="[view.start, view.length]"):
+    """The value of a JavaScript expression, once the page has been redrawn."""
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     return page.evaluate(expression)
 
 
 def colour_at(page, seconds, row, down=0.5):
+    """The canvas's colour at a time, at a fraction of the way `down` a participant's row."""
     place = f"across({1000 * seconds}), view.lanes[{row}].top + {down} * view.lanes[{row}].height"
     return settled(page, f"[...pen.getImageData({place}, 1, 1).data].slice(0, 3)")
 
@@ -46,11 +65,12 @@ def colour_at(page, seconds, row, down=0.5):
 @pytest.mark.parametrize("people", [2, 9, 21])
 def test_it_draws_zooms_and_pans(visit, tmp_path, people):
     talk = meeting("<img src=x onerror=alert(1)>", ("slow", "brisk", "plain") * 7, 1, 900)[0]
-    talk = ts.Conversation(
-        dict(list(talk.speech.items())[:people]), talk.name, laughter=dict(list(talk.laughter.items())[:people])
-    )
+    names = talk.participants[:people]
+    speech = {name: talk.speech[name] for name in names}
+    talk = ts.Conversation(speech, talk.name, laughter={name: talk.laughter[name] for name in names})
     page = visit(ts.analyze(talk).save(tmp_path))
-    assert (page.inner_text("h1"), page.locator("article").count()) == (talk.name, people)
+    assert page.inner_text("h1") == talk.name
+    assert page.locator("article").count() == people
     assert page.evaluate("document.documentElement.scrollWidth") <= 1200
     start, whole = settled(page)
     page.click("#in")
@@ -66,7 +86,7 @@ def test_it_draws_zooms_and_pans(visit, tmp_path, people):
 
     begins, ends = next(iter(talk.speech["p0"].select(talk.speech["p0"].lengths > 1)))
     page.evaluate(f"show({1000 * begins - 2000}, 10000)")
-    assert colour_at(page, (begins + ends) / 2, 0) == [0x1F, 0x5F, 0x8F]
+    assert colour_at(page, (begins + ends) / 2, 0) == SPEECH_RGB
 
 
 def test_layers_switch_and_moments_lead_to_their_place(visit, tmp_path):
@@ -74,11 +94,12 @@ def test_layers_switch_and_moments_lead_to_their_place(visit, tmp_path):
     page = visit(ts.analyze(talk).save(tmp_path))
     button = page.locator("h3:text('Shared laughs') + ol button").first
     button.click()
-    (start, length), laugh = settled(page), float(button.get_attribute("data-end")) - 0.5
+    start, length = settled(page)
+    laugh = float(button.get_attribute("data-end")) - 0.5
     assert start < 1000 * laugh < start + length < start + 30_000
-    assert colour_at(page, laugh, 0, 0.1) == [0xE6, 0x9F, 0]
+    assert colour_at(page, laugh, 0, 0.1) == LAUGHTER_RGB
     page.uncheck("[name=laughter]")
-    assert colour_at(page, laugh, 0, 0.1) != [0xE6, 0x9F, 0]
+    assert colour_at(page, laugh, 0, 0.1) != LAUGHTER_RGB
     page.uncheck("[name=surprise]")
     assert "surprise" not in settled(page, "view.lanes.map((lane) => lane.label)")
     page.check("[name=acts]")
@@ -87,18 +108,20 @@ def test_layers_switch_and_moments_lead_to_their_place(visit, tmp_path):
     assert "a backchannel" in page.evaluate(f"describe(view.lanes[0], {500 * (nod.start + nod.end)})")
 
 
-@pytest.mark.parametrize("audio", ["link", "embed"])
-def test_a_click_plays_from_there(visit, tmp_path, audio):
+@pytest.mark.parametrize(("audio", "players"), [("link", 2), ("embed", 1)])
+def test_a_click_plays_from_there(visit, tmp_path, audio, players):
     paths = [tmp_path / "a #1.wav", tmp_path / "b?.flac"]
     for path, track in zip(paths, render(taking_turns(2, 20)), strict=True):
         soundfile.write(path, track, RATE)
     page = visit(ts.analyze(ts.load(paths)).save(tmp_path / "out", audio))
     page.locator("canvas").click(position={"x": page.evaluate("across(12000)"), "y": 10})
     for _ in range(100):
-        if min(times := page.evaluate("tracks.map(({ audio }) => audio.currentTime)")) > 12.2:
+        times = page.evaluate("tracks.map(({ audio }) => audio.currentTime)")
+        if min(times) > 12.2:
             break
         page.wait_for_timeout(50)
-    assert (len(times), np.all(np.abs(np.subtract(times, 14)) < 1.8)) == (2 if audio == "link" else 1, True)
+    assert len(times) == players
+    assert all(12.2 < time < 15.8 for time in times)
     page.click("#play")
     assert settled(page, "tracks.every(({ audio }) => audio.paused)")
 
@@ -106,7 +129,8 @@ def test_a_click_plays_from_there(visit, tmp_path, audio):
 def test_an_analysis_shows_its_report_in_a_notebook(visit, tmp_path):
     (tmp_path / "cell.html").write_text(ts.analyze(taking_turns(2, 30))._repr_html_())
     frame = visit(tmp_path / "cell.html").frame_locator("iframe")
-    assert (frame.locator("canvas").is_visible(), frame.locator("article").count()) == (True, 2)
+    assert frame.locator("canvas").is_visible()
+    assert frame.locator("article").count() == 2
 
 
 def test_the_index_sorts_and_leads_to_the_reports(visit, here):

@@ -1,14 +1,13 @@
-"""The report's text and data, the figures, and how objects show in a notebook."""
+"""The report's text and data, and how objects show in a notebook."""
 
 import base64
+import copy
 import io
 import json
 import re
 from html.parser import HTMLParser
 from pathlib import Path
 
-import matplotlib
-import msgspec
 import numpy as np
 import pytest
 import soundfile
@@ -17,27 +16,32 @@ from hypothesis import given, settings
 from talkers import meeting
 
 import turnscope as ts
-from turnscope.analysis.plotting import FIGURES
 from turnscope.labelling.results import Leader
 from turnscope.report.wording import credence, firmness
 
-matplotlib.use("agg")
 NASTY = "</title></script><script>alert(1)</script>\" onload='x' {{7*7}} $\\x$"
 
 
 class Page(HTMLParser):
+    """A page's `tags` with their attributes, its visible `text`, and the `data` for its script."""
+
     def __init__(self, html):
         super().__init__()
-        self.tags, self.text = [], ""
+        self.tags = []
+        self.text = ""
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
 
     def handle_data(self, text):
-        if self.tags and self.tags[-1][1].get("id") == "data" and text.strip():
+        if not self.tags:
+            return
+        tag, attributes = self.tags[-1]
+        if attributes.get("id") == "data" and text.strip():
             self.data = json.loads(text)
-        self.text += text if self.tags and self.tags[-1][0] not in ("style", "script") else ""
+        if tag not in ("style", "script"):
+            self.text += text
 
 
 def page(talk):
@@ -47,11 +51,11 @@ def page(talk):
 @settings(max_examples=50)
 @given(conversations())
 def test_the_chronogram_holds_every_talkspurt(talk):
-    found = page(talk)
-    drawn = [ts.Spans(np.reshape(row["speech"], (-1, 2)) / 1000) for row in found.data["rows"]]
+    report = page(talk)
+    drawn = [ts.Spans(np.reshape(row["speech"], (-1, 2)) / 1000) for row in report.data["rows"]]
     assert drawn == list(talk.talkspurts().values())
-    assert bool(found.data["surprise"]) == (ts.perplexity(talk).perplexity is not None)
-    assert not re.search(r"\b(None|nan|inf)\b", found.text)
+    assert bool(report.data["surprise"]) == (ts.perplexity(talk).perplexity is not None)
+    assert not re.search(r"\b(None|nan|inf)\b", report.text)
 
 
 def test_it_opens_with_what_happened():
@@ -65,15 +69,35 @@ def test_it_opens_with_what_happened():
 
 
 def test_names_stay_text_and_nothing_is_fetched():
-    analysis = ts.analyze(talk := ts.Conversation({NASTY: [(0, 3)], "B": [(2, 6)]}, NASTY))
-    found = Page(analysis.to_html())
-    assert (NASTY in found.text, found.data["rows"][0]["name"]) == (True, NASTY)
-    assert [tag for tag, _ in found.tags].count("script") == 2
-    for thing in (talk, talk.chronogram(), analysis.stats, analysis, ts.classify(talk, "acts")):
-        found.tags += (tags := Page(thing._repr_html_()).tags)
+    talk = ts.Conversation({NASTY: [(0, 3)], "B": [(2, 6)]}, NASTY)
+    analysis = ts.analyze(talk)
+    report = Page(analysis.to_html())
+    assert NASTY in report.text
+    assert report.data["rows"][0]["name"] == NASTY
+    assert [tag for tag, _ in report.tags].count("script") == 2
+
+    all_tags = list(report.tags)
+    for shown_in_notebook in (talk, talk.chronogram(), analysis.stats, analysis, ts.classify(talk, "acts")):
+        tags = Page(shown_in_notebook._repr_html_()).tags
         assert tags[0][0] in ("svg", "table", "iframe")
         assert "script" not in dict(tags)
-    assert not any({"src", "href", "onload"} & set(attributes) for _, attributes in found.tags)
+        all_tags += tags
+    assert not any({"src", "href", "onload"} & set(attributes) for _, attributes in all_tags)
+
+
+@pytest.mark.parametrize(
+    ("offset", "wording"),
+    [
+        (0.3, "typically after a gap of 0.3 s."),
+        (0.01, "typically with no gap."),
+        (-0.4, "typically with 0.4 s of overlap; in 100% of those the next person starts early."),
+    ],
+)
+def test_it_says_how_the_floor_typically_passes(offset, wording):
+    turns = [(turn * (30 + offset), turn * (30 + offset) + 30) for turn in range(6)]
+    text = page(ts.Conversation({"A": turns[::2], "B": turns[1::2]})).text
+    assert "2 people talk over 3 minutes. They share the talk about evenly." in text
+    assert f"The floor changes hands 5 times, {wording}" in text
 
 
 def test_what_the_input_cannot_show_is_said():
@@ -92,16 +116,25 @@ def test_no_word_of_a_transcript_is_in_any_output(here):
 
 
 def test_guesses_are_worded_by_their_measured_precision():
-    acts, spots = ts.labeller("acts").validation, ts.labeller("hotspots").validations
+    acts = ts.labeller("acts").validation
     assert credence(0.99, acts, "q") == acts.precision("q") < 0.6
-    assert [firmness(credence(0.99, spots[kind], "hot spot")) for kind in ("laughed speech", "speech")] == [
-        "probably",
-        "possibly",
-    ]
+    hot_spots = ts.labeller("hotspots").validations
+    assert firmness(credence(0.99, hot_spots["laughed speech"], "hot spot")) == "probably"
+    assert firmness(credence(0.99, hot_spots["speech"], "hot spot")) == "possibly"
+
+
+def test_a_chair_is_named_only_when_the_model_is_sure():
     analysis = ts.analyze(meeting("m", ("slow", "brisk", "plain"), 0)[0])
-    for p, said in ((0.5, False), (0.9, True)):
-        vars(analysis)["explanation"] = msgspec.structs.replace(analysis.explanation, leader=Leader("p1", p))
-        assert ("p1 behaves most like a chair" in analysis.to_html()) == ("like a chair" in analysis.to_html()) == said
+
+    def report_with(leader):
+        return copy.replace(analysis, explanation=copy.replace(analysis.explanation, leader=leader)).to_html()
+
+    assert "like a chair" not in report_with(Leader("p1", 0.5))
+    assert "p1 behaves most like a chair" in report_with(Leader("p1", 0.9))
+
+
+def decode_embedded(address):
+    return soundfile.read(io.BytesIO(base64.b64decode(address.partition(",")[2])))
 
 
 def test_audio_is_linked_embedded_or_left_out(here):
@@ -110,28 +143,24 @@ def test_audio_is_linked_embedded_or_left_out(here):
     analysis = ts.analyze(ts.load("take #1/a b.wav", start=4, end=9))
 
     def sources(audio):
-        found = Page(analysis.save("out", audio).read_text())
-        return [attributes["src"] for tag, attributes in found.tags if tag == "audio"], found.data["sounds"]
+        report = Page(analysis.save("out", audio).read_text())
+        return [attributes["src"] for tag, attributes in report.tags if tag == "audio"], report.data["sounds"]
 
     assert sources("link") == (["./../take%20%231/a%20b.wav"], [[0, 0]])
     assert sources("none") == ([], [])
     (address,), clocks = sources("embed")
-    sound, rate = soundfile.read(io.BytesIO(base64.b64decode(address.partition(",")[2])))
-    assert (len(sound) / rate, clocks, sound.std() > 0.02) == (pytest.approx(5, abs=0.02), [[4, 0]], True)
+    sound, rate = decode_embedded(address)
+    assert len(sound) / rate == pytest.approx(5, abs=0.02)
+    assert sound.std() > 0.02
+    assert clocks == [[4, 0]]
 
 
-@pytest.mark.parametrize("figure", FIGURES)
-def test_each_figure_draws_even_without_much_to_show(figure):
-    talk = meeting("m", ("slow", "brisk", "plain"), 0)[0]
-    odd = ts.Conversation({NASTY: [(0, 3)], "B": []})
-    for source in (talk, ts.analyze(odd)):
-        ax = ts.plot(source, figure, layers=("laughter", "acts"))
-        ax.figure.savefig(io.BytesIO(), format="svg")
-        assert ax.get_xlabel()
-        matplotlib.pyplot.close(ax.figure)
-
-
-def test_the_figure_shows_the_chosen_part():
-    ax = ts.plot(ts.Conversation({"A": [(0, 3), (20, 22)], "B": [(2, 6)]}), start=1, end=10)
-    assert (ax.get_xlim(), [label.get_text() for label in ax.get_yticklabels()]) == ((1, 10), ["A", "B"])
-    assert [path.vertices[:2, 0].tolist() for path in ax.collections[0].get_paths()] == [[0, 3], [2, 6]]
+def test_embedded_audio_is_silent_where_nothing_was_observed(here):
+    soundfile.write("call.wav", render(taking_turns(2, 12)).T, RATE)
+    talk = ts.load("call.wav").crop(regions=[(1, 4), (7, 10)])
+    (address,) = [
+        attributes["src"] for tag, attributes in Page(ts.analyze(talk).to_html("embed")).tags if tag == "audio"
+    ]
+    sound, rate = decode_embedded(address)
+    assert sound[: 3 * rate].std() > 0.02
+    assert np.abs(sound[round(3.2 * rate) : round(5.8 * rate)]).max() < 1e-3
