@@ -6,8 +6,10 @@ the training meetings, and scored on the AMI unseen and the ICSI participant-eva
 
 import sys
 from collections import Counter
-from dataclasses import replace
-from functools import cache
+from collections.abc import Callable, Sequence
+from copy import replace
+from functools import cache, partial
+from typing import NamedTuple
 
 import turnscope as ts
 from benchmarks.labelling import show
@@ -17,197 +19,260 @@ from training.labelled_talk import meeting
 from turnscope.engines.crossvalidation import group_folds
 from turnscope.io.corpora.base import read_xml
 from turnscope.labelling.example import Example
-from turnscope.labelling.people.behaviour import FEATURES, Family
+from turnscope.labelling.labeller import Labeller
+from turnscope.labelling.people.behaviour import FEATURES, Framing
 from turnscope.labelling.people.behaviour_classifier import BehaviourClassifier
-from turnscope.labelling.people.group import labels_of, speakers, type_of
+from turnscope.labelling.people.group import GroupLabeller, conversation_type, speaker_labels, speakers
 from turnscope.labelling.registry import blank
+from turnscope.labelling.results import Validation
 from turnscope.labelling.training.fitting import trained
 from turnscope.labelling.training.scoring import validate
 
-SCORED = "development" if "development" in sys.argv else "evaluation"
-SPLITS = ("training", "development", SCORED)
-TABLE_17_7 = {  # roles, leader, gender in AMI; gender, seniority, seniority by type in ICSI
-    "top 3": (53, 60, None, None, 61, 67),
-    "all": (46, 75, 43, 47, 58, 57),
-}
-TOP_3 = {
-    "ami": ("start", "start-over", "start-over-whom"),
-    "icsi": ("talkativity", "start-over-whom", "continue-over-whom"),
-}
-FAMILIES = {  # Tables 17.5 and 17.6: group known, and unknown
-    "speech, 0.1 s": (Family(0.1, 0.3), 50.0, 27.5),
-    "speech, 0.2 s": (Family(0.2, 0.3), 45.1, 20.6),
-    "speech, 0.8 s": (Family(0.8, 0.3), 54.9, 28.4),
-    "no backchannels, 0.2 s": (Family(0.2, 0.3, "without backchannels"), 48.0, 24.5),
-    "laughter, 0.1 s": (Family(0.1, 0.3, "laughter"), 29.4, 21.6),
-}
+type Loader = Callable[[str], list[Example]]
+"""Gives the labelled meetings of a split."""
+
+TEST_SPLIT = "development" if "development" in sys.argv else "evaluation"
+MIN_MEETINGS_TO_ENROL = 7
+MIN_REPORTED_PROBABILITY = 0.7
+"""The probability from which the report names a leader."""
+MEETING_TYPES = ("Bed", "Bmr", "Bro")
+
+AMI_TOP_3 = ("start", "start-over", "start-over-whom")
+ICSI_TOP_3 = ("talkativity", "start-over-whom", "continue-over-whom")
+
+
+class IdentityRow(NamedTuple):
+    """A row of tables 17.5 and 17.6, with the published accuracies in per cent."""
+
+    title: str
+    framings: tuple[Framing, ...]
+    group_known: float
+    group_unknown: float
+
+
+IDENTITY_ROWS = [
+    IdentityRow("speech, 0.1 s", (Framing(0.1, 0.3),), 50.0, 27.5),
+    IdentityRow("speech, 0.2 s", (Framing(0.2, 0.3),), 45.1, 20.6),
+    IdentityRow("speech, 0.8 s", (Framing(0.8, 0.3),), 54.9, 28.4),
+    IdentityRow("no backchannels, 0.2 s", (Framing(0.2, 0.3, "without backchannels"),), 48.0, 24.5),
+    IdentityRow("laughter, 0.1 s", (Framing(0.1, 0.3, "laughter"),), 29.4, 21.6),
+]
+IDENTITY_ROWS.append(IdentityRow("all five", tuple(row.framings[0] for row in IDENTITY_ROWS), 53.9, 30.4))
 
 
 @cache
 def seniority(person: str) -> str:
+    """`prof`, `phd` or `grad`, by the education that ICSI lists."""
     listing = read_xml(data_folder() / "corpora/icsi/transcripts/doc/icsi1.spk").iter("speaker")
-    education = next((one.findtext("education", "") for one in listing if one.get("tag") == person), "").strip()
-    return {"Professor": "prof", "PhD": "phd", "Postdoc": "phd"}.get(education, "grad")
+    education = next((entry.findtext("education", "") for entry in listing if entry.get("tag") == person), "")
+    return {"Professor": "prof", "PhD": "phd", "Postdoc": "phd"}.get(education.strip(), "grad")
 
 
 @cache
 def identity(person: str) -> str:
+    """The person's tag if they speak in enough training meetings, and otherwise `unknown`."""
     attended = sum(person in speakers(Example(meeting(name))) for name in icsi().recordings("participant-training"))
-    return person if attended >= 7 else "unknown"
+    return person if attended >= MIN_MEETINGS_TO_ENROL else "unknown"
 
 
 def gender(person: str) -> str:
+    """The first letter of a speaker's tag, in either corpus."""
     return person[0].lower()
 
 
 @cache
-def _bare(name: str) -> Example:
+def icsi_meeting(name: str) -> Example:
+    """The meeting, labelled with its type. It is cached so that all tasks share its features."""
     return Example(meeting(name), icsi().labels("conversation", name))
 
 
-def of_icsi(label, split: str, typed: bool = True) -> list[Example]:
-    cases = [_bare(name) for name in icsi().recordings(f"participant-{split}")]
-    return [
-        case.with_labels([*case.labels[:typed], *(ts.Label(case.talk.name, who, label(who)) for who in speakers(case))])
-        for case in cases
-    ]
+def icsi_examples(label_of: Callable[[str], str], split: str, with_type: bool = True) -> list[Example]:
+    """The ICSI meetings of a split, with a label for each speaker and perhaps the meeting's type."""
+    examples = []
+    for name in icsi().recordings(f"participant-{split}"):
+        example = icsi_meeting(name)
+        labels = list(example.labels) if with_type else []
+        labels += [ts.Label(example.talk.name, person, label_of(person)) for person in speakers(example)]
+        examples.append(example.with_labels(labels))
+    return examples
 
 
 @cache
-def _ami(split: str) -> list[Example]:
-    return [case for team in leader.teams("unseen" if split == "evaluation" else split) for case in team]
+def ami_roles(split: str) -> list[Example]:
+    teams = leader.load_teams("unseen" if split == "evaluation" else split)
+    return [example for team in teams for example in team]
 
 
-def of_ami(label, split: str) -> list[Example]:
-    return [case.with_labels([x._replace(label=label(x)) for x in case.labels]) for case in _ami(split)]
+def ami_leaders(split: str) -> list[Example]:
+    return [leader.with_leader_labels(example) for example in ami_roles(split)]
 
 
-def scored(model, cases, known: bool = False):
-    """With `known`, the model is told who is there."""
-    models = (model.among(list(labels_of(case).values())) if known else model for case in cases)
-    return validate(
-        model.task, model.classes, [(case, own.label(case)) for case, own in zip(cases, models, strict=True)]
-    )
+def ami_genders(split: str) -> list[Example]:
+    return [
+        example.with_labels([replace(row, label=gender(row.participant)) for row in example.labels])
+        for example in ami_roles(split)
+    ]
 
 
-def published(model, training, development):
+def told_who_is_present(model: GroupLabeller, example: Example) -> GroupLabeller:
+    return model.among(list(speaker_labels(example).values()))
+
+
+def evaluate(model: GroupLabeller, examples: Sequence[Example], group_known: bool = False) -> Validation:
+    outcomes = []
+    for example in examples:
+        labeller = told_who_is_present(model, example) if group_known else model
+        outcomes.append((example, labeller.label(example)))
+    return validate(model.task, model.classes, outcomes)
+
+
+def train_as_published(model: GroupLabeller, load: Loader) -> GroupLabeller:
+    """Fit to the training meetings, and tune on the development meetings."""
+    training = load("training")
     model = model.configure(training).fit(training)
-    return model.calibrate([(case, model.decision_function(case)) for case in development])
+    return model.calibrate([(example, model.decision_function(example)) for example in load("development")])
 
 
-def meeting_type(method: str, **choices):
-    cases = [case for split in dict.fromkeys(SPLITS) for case in of_icsi(identity, split)]
-    return trained(
-        blank("conversation", method, **choices), cases, group_folds([[case] for case in cases], len(cases))
-    ).validation
+def validate_meeting_type(model: Labeller) -> Validation:
+    """Leave out each ICSI meeting in turn."""
+    splits = dict.fromkeys(["training", "development", TEST_SPLIT])
+    examples = [example for split in splits for example in icsi_examples(identity, split)]
+    folds = group_folds([[example] for example in examples], len(examples))
+    return trained(model, examples, folds).validation
+
+
+def default_roles() -> None:
+    show("AMI roles", evaluate(trained(blank("participants"), ami_roles("training")), ami_roles(TEST_SPLIT)))
+    teams = leader.load_teams("training", "development")
+    examples = [example for team in teams for example in team]
+    model = trained(blank("participants"), examples, group_folds(teams, leader.FOLDS))
+    show("AMI roles, folds of teams", model.validation)
+
+
+def default_leader() -> None:
+    show("AMI leader, shipped (see the F of leader)", evaluate(ts.labeller("leader"), ami_leaders(TEST_SPLIT)))
+    splits = ["training", "development"]
+    if TEST_SPLIT == "evaluation":
+        splits.append("unseen")
+    show("AMI leader, folds of teams", leader.train(leader.load_teams(*splits)).validation)
+
+    talks = [meeting(name) for name in icsi().recordings()]
+    with_professor = [talk for talk in talks if "prof" in map(seniority, speakers(Example(talk)))]
+    picks = [ts.analyze(talk).explanation.leader for talk in with_professor]
+    for threshold in (0, MIN_REPORTED_PROBABILITY):
+        hits = Counter(seniority(pick.name) == "prof" for pick in picks if pick.p >= threshold)
+        print(f"ICSI meetings with a professor, p of at least {threshold}: picked in {hits[True]} of {hits.total()}")
+
+
+def default_seniority() -> None:
+    training = icsi_examples(seniority, "training")
+    test = icsi_examples(seniority, TEST_SPLIT)
+    model = trained(blank("participants"), training)
+    show("ICSI seniority", evaluate(model, test))
+
+    outcomes = []
+    for person in sorted({name for example in test for name in speakers(example)}):
+        of_others = [
+            example.with_labels([row for row in example.labels if row.participant != person]) for example in training
+        ]
+        model_of_others = model.fit(of_others)
+        for example in test:
+            if person in speakers(example):
+                of_person = example.with_labels([row for row in example.labels if row.participant == person])
+                outcomes.append((of_person, model_of_others.label(of_person)))
+    show("ICSI seniority, each person left out of training", validate("participants", model.classes, outcomes))
+
+
+def default_identity() -> None:
+    model = trained(blank("identity"), icsi_examples(identity, "training"))
+    test = icsi_examples(identity, TEST_SPLIT)
+    show("ICSI identity, group known", evaluate(model, test, group_known=True), labels=False)
+    show("ICSI identity, group unknown", evaluate(model, test), labels=False)
+
+
+def default_gender() -> None:
+    for corpus, load in (("AMI", ami_genders), ("ICSI", partial(icsi_examples, gender))):
+        model = trained(blank("participants"), load("training"))
+        show(f"{corpus} gender", evaluate(model, load(TEST_SPLIT)), labels=False)
 
 
 def default() -> None:
-    show("ICSI meeting type, leave one out", meeting_type("discriminant"))
-    show("AMI roles", scored(trained(blank("participants"), _ami("training")), _ami(SCORED)))
-    teams = leader.teams("training", "development")
-    everyone = [case for team in teams for case in team]
-    show(
-        "AMI roles, folds of teams",
-        trained(blank("participants"), everyone, group_folds(teams, leader.FOLDS)).validation,
-    )
-    show(
-        "AMI leader, shipped (see the F of leader)",
-        scored(ts.labeller("leader"), [leader.led(case) for case in _ami(SCORED)]),
-    )
-    show(
-        "AMI leader, folds of teams",
-        leader.train(
-            leader.teams(
-                *dict.fromkeys(("training", "development", "unseen" if SCORED == "evaluation" else "training"))
-            )
-        ).validation,
-    )
-    picks = [
-        ts.analyze(meeting(name)).explanation.leader
-        for name in icsi().recordings()
-        if "prof" in map(seniority, speakers(Example(meeting(name))))
-    ]
-    for least in (0, 0.7):
-        found = Counter(seniority(pick.name) == "prof" for pick in picks if pick.p >= least)
-        print(f"ICSI meetings with a professor, p of at least {least}: picked in {found[True]} of {found.total()}")
+    """The default models."""
+    show("ICSI meeting type, leave one out", validate_meeting_type(blank("conversation", "discriminant")))
+    default_roles()
+    default_leader()
+    default_seniority()
+    default_identity()
+    default_gender()
 
-    training, testing = (of_icsi(seniority, split) for split in ("training", SCORED))
-    show("ICSI seniority", scored(model := trained(blank("participants"), training), testing))
-    outcomes = []
-    for person in sorted({name for case in testing for name in speakers(case)}):
-        without = model.fit(
-            [case.with_labels([x for x in case.labels if x.participant != person]) for case in training]
-        )
-        own = (
-            case.with_labels([x for x in case.labels if x.participant == person])
-            for case in testing
-            if person in speakers(case)
-        )
-        outcomes += [(case, without.label(case)) for case in own]
-    show("ICSI seniority, each person left out of training", validate("participants", model.classes, outcomes))
-    model = trained(blank("identity"), of_icsi(identity, "training"))
-    for known in (True, False):
-        show(
-            f"ICSI identity, group {'known' if known else 'unknown'}",
-            scored(model, of_icsi(identity, SCORED), known),
-            False,
-        )
-    for title, cases in (
-        ("AMI", lambda split: of_ami(lambda x: gender(x.participant), split)),
-        ("ICSI", lambda split: of_icsi(gender, split)),
-    ):
-        show(f"{title} gender", scored(trained(blank("participants"), cases("training")), cases(SCORED)), False)
+
+TABLE_16_5 = [  # the options, and the published accuracy without and with EDO
+    ({"cues": ("talkativity",)}, 68.7, 82.1),
+    ({"estimate": "counting"}, 76.1, 83.6),
+    ({}, 79.1, 85.1),
+]
+TABLE_17_7 = [  # the task, its meetings, its best three features, and the published accuracy with those and with all
+    ("roles", ami_roles, AMI_TOP_3, 53, 46),
+    ("leader", ami_leaders, AMI_TOP_3, 60, 75),
+    ("AMI gender", ami_genders, AMI_TOP_3, None, 43),
+    ("ICSI gender", partial(icsi_examples, gender, with_type=False), ICSI_TOP_3, None, 47),
+    ("seniority", partial(icsi_examples, seniority, with_type=False), ICSI_TOP_3, 61, 58),
+    ("seniority by type", partial(icsi_examples, seniority), ICSI_TOP_3, 67, 57),
+]
+
+
+def table_16_5() -> None:
+    show("Table 16.5, EDO (79.1)", validate_meeting_type(blank("conversation", "edo")), labels=False)
+    for options, alone, with_edo in TABLE_16_5:
+        for method, published in (("rank", alone), ("both", with_edo)):
+            result = validate_meeting_type(blank("conversation", method, **options))
+            show(f"Table 16.5, {method} {options} ({published})", result, labels=False)
+
+
+def table_17_7() -> None:
+    for task, load, top_3, with_top_3, with_all in TABLE_17_7:
+        for row, cues, published in (("top 3", top_3, with_top_3), ("all", FEATURES, with_all)):
+            model = train_as_published(blank("participants", "behaviour", cues=cues), load)
+            result = evaluate(model, load(TEST_SPLIT))
+            show(f"Table 17.7, {task}, {row} ({published})", result, labels=task == "leader")
+
+
+def tables_17_5_and_17_6() -> None:
+    load = partial(icsi_examples, identity)
+    test = load(TEST_SPLIT)
+    for row in IDENTITY_ROWS:
+        model = train_as_published(BehaviourClassifier(task="identity", framings=row.framings), load)
+        show(f"Table 17.5, {row.title} ({row.group_known})", evaluate(model, test, group_known=True), labels=False)
+        show(f"Table 17.6, {row.title} ({row.group_unknown})", evaluate(model, test), labels=False)
+
+
+def ngram_searches() -> None:
+    load = partial(icsi_examples, identity)
+    training = load("training")
+    test = load(TEST_SPLIT)
+    model = train_as_published(blank("identity", "ngram"), load)
+    by_type = {
+        meeting_type: model.fit([example for example in training if conversation_type(example) == meeting_type])
+        for meeting_type in MEETING_TYPES
+    }
+    for search in ("exhaustive", "greedy", "normalised", "optimal"):
+        outcomes = []
+        for example in test:
+            of_type = replace(by_type[conversation_type(example)], search=search)
+            outcomes.append((example, told_who_is_present(of_type, example).label(example)))
+        result = validate("identity", model.classes, outcomes)
+        show(f"n-grams, type and group known, {search} (exhaustive: 72.5)", result, labels=False)
+    for search in ("greedy", "normalised", "typed", "optimal"):
+        result = evaluate(replace(model, search=search), test)
+        show(f"n-grams, group unknown, {search} (typed: 53.9)", result, labels=False)
 
 
 def papers() -> None:
-    show("Table 16.5, EDO (79.1)", meeting_type("edo"), False)
-    for choices, alone, both in (
-        ({"cues": ("talkativity",)}, 68.7, 82.1),
-        ({"estimate": "counting"}, 76.1, 83.6),
-        ({}, 79.1, 85.1),
-    ):
-        for method, figure in (("rank", alone), ("both", both)):
-            show(f"Table 16.5, {method} {choices} ({figure})", meeting_type(method, **choices), False)
-
-    tasks = {
-        "roles": ("ami", lambda split: _ami(split)),
-        "leader": ("ami", lambda split: [leader.led(case) for case in _ami(split)]),
-        "AMI gender": ("ami", lambda split: of_ami(lambda x: gender(x.participant), split)),
-        "ICSI gender": ("icsi", lambda split: of_icsi(gender, split, False)),
-        "seniority": ("icsi", lambda split: of_icsi(seniority, split, False)),
-        "seniority by type": ("icsi", lambda split: of_icsi(seniority, split)),
-    }
-    for column, (title, (corpus, cases)) in enumerate(tasks.items()):
-        training, development, testing = map(cases, SPLITS)
-        for row, cues in (("top 3", TOP_3[corpus]), ("all", FEATURES)):
-            model = published(blank("participants", "behaviour", cues=cues), training, development)
-            show(f"Table 17.7, {title}, {row} ({TABLE_17_7[row][column]})", scored(model, testing), title == "leader")
-
-    training, development, testing = (of_icsi(identity, split) for split in SPLITS)
-    every = {
-        **{title: ([one[0]], *one[1:]) for title, one in FAMILIES.items()},
-        "all five": ([one[0] for one in FAMILIES.values()], 53.9, 30.4),
-    }
-    for title, (families, *figures) in every.items():
-        model = published(BehaviourClassifier(task="identity", families=tuple(families)), training, development)
-        for known, figure in zip((True, False), figures, strict=True):
-            show(f"Table 17.{6 - known}, {title} ({figure})", scored(model, testing, known), False)
-
-    whole = published(blank("identity", "ngram"), training, development)
-    by_type = {kind: whole.fit([case for case in training if type_of(case) == kind]) for kind in ("Bed", "Bmr", "Bro")}
-    for search in ("exhaustive", "greedy", "normalised", "optimal"):
-        outcomes = [
-            (case, replace(by_type[type_of(case)], search=search).among(list(labels_of(case).values())).label(case))
-            for case in testing
-        ]
-        show(
-            f"n-grams, type and group known, {search} (exhaustive: 72.5)",
-            validate("identity", whole.classes, outcomes),
-            False,
-        )
-    for search in ("greedy", "normalised", "typed", "optimal"):
-        show(f"n-grams, group unknown, {search} (typed: 53.9)", scored(replace(whole, search=search), testing), False)
+    """The papers' methods, with the published accuracies in brackets."""
+    table_16_5()
+    table_17_7()
+    tables_17_5_and_17_6()
+    ngram_searches()
 
 
 if __name__ == "__main__":

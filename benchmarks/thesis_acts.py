@@ -4,18 +4,25 @@ Models learn from the ICSI training meetings, and their streams' weights are tun
 """
 
 import sys
-from dataclasses import replace
+from copy import replace
 
 from benchmarks.labelling import show
 from training.corpora import icsi
 from training.involvement import HUMOUR
 from training.labelled_talk import meeting
 from turnscope.labelling.example import Example
+from turnscope.labelling.labeller import HeldOut
 from turnscope.labelling.thesis.recogniser import DialogActHMM
 from turnscope.labelling.training.scoring import validate
 
 PUBLISHED = {
-    "acts": {(): 21.8, ("own-snapshots",): 25.5, ("snapshots",): 29.3, ("words",): 53.0, ("words", "snapshots"): 54.7},
+    "acts": {
+        (): 21.8,
+        ("own-snapshots",): 25.5,
+        ("snapshots",): 29.3,
+        ("words",): 53.0,
+        ("words", "snapshots"): 54.7,
+    },
     "humour": {
         (): 94.2,
         ("words",): 83.3,
@@ -26,26 +33,39 @@ PUBLISHED = {
         ("laughter", "snapshots", "words"): 19.4,
     },
 }
+"""For each set of streams, in per cent: the mean F of acts, and the false alarms plus misses of humour."""
 
 
-def cases(task: str, split: str) -> list[Example]:
+def load_examples(task: str, split: str) -> list[Example]:
+    """The meetings with their words and dialog acts, and for humour with their jokes too."""
     corpus = icsi()
-    labels = {
-        name: [x for own in {"acts", task} for x in corpus.labels(own, name)] for name in corpus.recordings(split)
-    }
-    return [Example(meeting(name), own, corpus.labels("words", name)) for name, own in labels.items()]
+    examples = []
+    for name in corpus.recordings(split):
+        labels = list(corpus.labels("acts", name))
+        if task == "humour":
+            labels += corpus.labels("humour", name)
+        examples.append(Example(meeting(name), labels, corpus.labels("words", name)))
+    return examples
+
+
+def score_split(model: DialogActHMM, split: str) -> HeldOut:
+    """Each meeting of the split, with the scores of all the model's streams."""
+    return [(example, model.decision_function(example)) for example in load_examples(model.task, split)]
 
 
 def main(task: str, split: str = "evaluation") -> None:
-    cues = tuple(sorted({cue for some in PUBLISHED[task] for cue in some}))
-    training = cases(task, "training")
-    whole = DialogActHMM(task=task, classes=HUMOUR.classes, cues=cues).configure(training).fit(training)
-    development, scored = ([(c, whole.decision_function(c)) for c in cases(task, s)] for s in ("development", split))
-    for some, published in PUBLISHED[task].items():
-        model = replace(whole, cues=some).calibrate(development)
-        result = validate(task, model.classes, [(case, model.predict(case, found)) for case, found in scored])
+    """Fit every stream once, and then tune and score each published set of them."""
+    all_cues = tuple(sorted({cue for cues in PUBLISHED[task] for cue in cues}))
+    training = load_examples(task, "training")
+    full_model = DialogActHMM(task=task, classes=HUMOUR.classes, cues=all_cues).configure(training).fit(training)
+    development = score_split(full_model, "development")
+    test = score_split(full_model, split)
+    for cues, published in PUBLISHED[task].items():
+        model = replace(full_model, cues=cues).calibrate(development)
+        outcomes = [(example, model.predict(example, scores)) for example, scores in test]
         weights = [round(weight, 2) for weight in (*model.weights, model.bonus)]
-        show(f"{' + '.join(some) or 'topology alone'}, weights {weights} (published {published})", result)
+        title = f"{' + '.join(cues) or 'topology alone'}, weights {weights} (published {published})"
+        show(title, validate(task, model.classes, outcomes))
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 It learns the project manager of the AMI training and development meetings, and is tuned and measured on folds of teams.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from copy import replace
 
 import numpy as np
 
@@ -20,49 +21,62 @@ from turnscope.labelling.training.fitting import held_out_scores
 from turnscope.labelling.training.scoring import validate
 
 FOLDS = 10
-BLANK = ParticipantDiscriminant(
+PROJECT_MANAGER = "PM"
+TEAM_NAME_LENGTH = 6
+"""The meetings ES2002a to ES2002d are those of the team ES2002."""
+
+UNFITTED = ParticipantDiscriminant(
     task="participants",
     classes=("leader", "other"),
-    quotas=(Quota(1, True), Quota()),
-    fewest=3,
+    quotas=(Quota(1, required=True), Quota()),
+    min_speakers=3,
     laughter=False,
 )
 
 
-def teams(*splits: str) -> list[list[Example]]:
+def load_teams(*splits: str) -> list[list[Example]]:
     """Each team's meetings, labelled with the four roles."""
-    ami, found = ts.AMI(data_folder() / "corpora/ami"), {}
+    ami = ts.AMI(data_folder() / "corpora/ami")
+    teams = defaultdict(list)
     for name in sorted(name for split in splits for name in ami.recordings(split)):
-        found.setdefault(name[:6], []).append(Example(ami.load(name), ami.labels("participants", name)))
-    return list(found.values())
+        teams[name[:TEAM_NAME_LENGTH]].append(Example(ami.load(name), ami.labels("participants", name)))
+    return list(teams.values())
 
 
-def led(case: Example) -> Example:
-    return case.with_labels([one._replace(label="leader" if one.label == "PM" else "other") for one in case.labels])
+def with_leader_labels(example: Example) -> Example:
+    """The meeting with the labels `leader` and `other` in place of the four roles."""
+    labels = [replace(row, label="leader" if row.label == PROJECT_MANAGER else "other") for row in example.labels]
+    return example.with_labels(labels)
 
 
-def versions(case: Example, rng: np.random.Generator) -> Iterator[Example]:
-    """As it is, as two other programs would cut it, and without one of those who do not lead."""
-    yield case
-    for habit in ("detected", rng.choice(["utterances", "cues"])):
-        yield Example(segmentation.recut(case.talk, habit, rng), case.labels)
-    absent = rng.choice([one.participant for one in case.labels if one.label == "other"])
-    speech = {name: spans for name, spans in case.talk.talkspurts().items() if name != absent}
-    yield Example(replace(case.talk, speech=speech, laughter=None), [x for x in case.labels if x.participant != absent])
+def augment(example: Example, rng: np.random.Generator) -> Iterator[Example]:
+    """The meeting as it is, in two other segmentation styles, and without one of those who do not lead."""
+    yield example
+    for style in ("detected", rng.choice(["utterances", "cues"])):
+        yield Example(segmentation.recut(example.talk, style, rng), example.labels)
+    absent = rng.choice([row.participant for row in example.labels if row.label == "other"])
+    speech = {name: spans for name, spans in example.talk.talkspurts().items() if name != absent}
+    labels = [row for row in example.labels if row.participant != absent]
+    yield Example(replace(example.talk, speech=speech, laughter=None), labels)
 
 
-def train(groups: list[list[Example]]) -> ParticipantDiscriminant:
+def train(teams: list[list[Example]]) -> ParticipantDiscriminant:
+    """Fit and calibrate on all versions of the meetings, and validate on the originals alone."""
     rng = np.random.default_rng(0)
-    plain = [[led(case) for case in team] for team in groups]
-    varied = [[version for case in team for version in versions(case, rng)] for team in plain]
-    evidence = held_out_scores(BLANK, group_folds(varied, FOLDS))
-    model = BLANK.fit([case for team in varied for case in team]).calibrate(evidence)
-    originals = {case for team in plain for case in team}
-    outcomes = [(case, model.predict(case, found)) for case, found in evidence if case in originals]
+    originals = set()
+    augmented_teams = []
+    for team in teams:
+        meetings = [with_leader_labels(example) for example in team]
+        originals.update(meetings)
+        augmented_teams.append([version for example in meetings for version in augment(example, rng)])
+
+    held_out = held_out_scores(UNFITTED, group_folds(augmented_teams, FOLDS))
+    model = UNFITTED.fit([example for team in augmented_teams for example in team]).calibrate(held_out)
+    outcomes = [(example, model.predict(example, scores)) for example, scores in held_out if example in originals]
     return replace(model, validation=validate(model.task, model.classes, outcomes))
 
 
 if __name__ == "__main__":
-    leader = train(teams("training", "development"))
+    leader = train(load_teams("training", "development"))
     print(leader.validation)
     ship("leader", leader)

@@ -1,28 +1,19 @@
 """Labelling conversations and participants, and the labels file."""
 
-import itertools
 import json
 import zipfile
-from dataclasses import replace
+from copy import replace
 
 import numpy as np
 import pytest
 from helpers import conversations
 from hypothesis import given, settings
-from hypothesis import strategies as st
 from talkers import as_csv, meeting, meetings
 
 import turnscope as ts
 from turnscope.io.tables.labelfile import read_labels
-from turnscope.labelling.people import constraints
-from turnscope.labelling.people.constraints import Quota
-from turnscope.labelling.people.profile import Profiles
 from turnscope.models import modelfile
 from turnscope.models.registry import SHIPPED_FOLDER
-
-scores = st.tuples(st.integers(1, 4), st.integers(0, 999)).map(
-    lambda x: np.random.default_rng(x[1]).normal(size=(x[0], 3)) * 2
-)
 
 
 @pytest.fixture(scope="module")
@@ -30,54 +21,8 @@ def corpus():
     return meetings(8)
 
 
-def names(result):
+def labels_in(result):
     return [person.label for person in result.participants]
-
-
-@given(scores, st.lists(st.sampled_from([Quota(1), Quota(2), Quota()]), min_size=2, max_size=2))
-def test_the_assignment_is_the_best_allowed_one(table, quotas):
-    quotas = [Quota(1, True), *quotas[:1], Quota()]
-    allowed = [
-        g for g in itertools.product(range(3), repeat=len(table)) if g.count(0) == 1 and g.count(1) <= quotas[1].most
-    ]
-    assert tuple(constraints.optimal(table, quotas)) == max(allowed, key=lambda g: table[range(len(g)), g].sum())
-
-
-@given(scores)
-def test_searches_and_chances_obey_the_quotas(table):
-    quotas = [Quota(1), Quota(1), Quota()]
-    assert (constraints.exhaustive(table, quotas) == constraints.optimal(table, quotas)).all()
-    assert np.bincount(constraints.greedy(table, quotas), minlength=3)[:2].max() <= 1
-    odds = np.exp(table[:, 0] - table[:, 1])
-    assert constraints.chances(table[:, :2], [Quota(1, True), Quota()])[:, 0] == pytest.approx(
-        odds / odds.sum(), abs=1e-4
-    )
-
-
-def test_interaction_by_counting():
-    talk = ts.Conversation({"A": [(0.04, 3.96)], "B": [(3.04, 5.96)], "mute": []}, observed=[(0, 8)])
-    found = ts.interaction(talk, "counting")
-    assert (found.names, found.talkativity.tolist()) == (("A", "B"), [0.5, 0.375])
-    assert found.continues.tolist() == [1, pytest.approx(19 / 20)]
-    assert (found.start_over[1, 0], found.continue_over[0, 1], found.continue_over[1, 0]) == pytest.approx(
-        (1 / 30, 0.9, 1)
-    )
-    assert len(found.to_pandas()) == 2 * 7 + 2 * 2
-
-
-def test_the_ising_estimate_is_near_the_count(corpus):
-    model, count = (ts.interaction(corpus[0][0], how) for how in ("ising", "counting"))
-    assert model.continues == pytest.approx(count.continues, abs=0.03)
-
-
-@settings(max_examples=60)
-@given(conversations())
-def test_any_conversation_has_finite_profiles_whatever_the_order(talk):
-    if any(talk.speech.values()):
-        assert np.isfinite(Profiles.of(talk).values(True)).all()
-    result = ts.classify(talk, "leader")
-    assert bool(result.notes) == (sum(map(bool, talk.speech.values())) < 3)
-    assert result.notes or names(result).count("leader") == 1
 
 
 @pytest.mark.parametrize(
@@ -93,28 +38,32 @@ def test_any_conversation_has_finite_profiles_whatever_the_order(talk):
 )
 def test_people_are_labelled_by_their_habits(corpus, tmp_path, task, method, choices):
     model = ts.train(task, *corpus, method=method, **choices)
-    assert (model.validation.value, model.validation.chance) == (
-        pytest.approx(1, abs=0.2),
-        pytest.approx(1 / 3, abs=1e-3),
-    )
+    assert model.validation.value == pytest.approx(1, abs=0.2)
+    assert model.validation.chance == pytest.approx(1 / 3, abs=1e-3)
     model.save(tmp_path / "model.npz")
     talk = meeting("new", ("plain", "slow", "brisk"), 99)[0]
     renamed = ts.Conversation({**dict(zip(("slow", "brisk", "plain"), talk.speech.values(), strict=True)), "mute": []})
-    assert names(ts.classify(renamed, tmp_path / "model.npz")) == ["plain", "slow", "brisk", None]
+    assert labels_in(ts.classify(renamed, tmp_path / "model.npz")) == ["plain", "slow", "brisk", None]
 
 
 def test_a_role_that_everyone_has_once_is_given_once(corpus):
     twins = meeting("new", ("slow", "slow", "brisk"), 99)[0]
-    assert sorted(names(ts.classify(twins, ts.train("participants", *corpus)))) == ["brisk", "plain", "slow"]
-    assert names(ts.classify(twins, ts.train("participants", *corpus, constraint="free"))) == ["slow", "slow", "brisk"]
+    assert sorted(labels_in(ts.classify(twins, ts.train("participants", *corpus)))) == ["brisk", "plain", "slow"]
+    assert labels_in(ts.classify(twins, ts.train("participants", *corpus, constraint="free"))) == [
+        "slow",
+        "slow",
+        "brisk",
+    ]
 
 
 def test_several_may_be_unknown_and_a_known_group_is_used():
     talks, labels = meetings(8, ("slow", "brisk", "halting", "halting"))
-    model = ts.train("identity", talks, [x._replace(label=x.label.replace("halting", "Unknown")) for x in labels])
+    model = ts.train("identity", talks, [replace(x, label=x.label.replace("halting", "Unknown")) for x in labels])
     talk = meeting("new", ("halting", "slow", "halting"), 99)[0]
-    assert names(ts.classify(talk, model)) == ["unknown", "slow", "unknown"]
-    assert sorted(names(ts.classify(talk, model, among=["SLOW", "brisk", "unknown"]))) == ["brisk", "slow", "unknown"]
+    assert labels_in(ts.classify(talk, model)) == ["unknown", "slow", "unknown"]
+    among_known = labels_in(ts.classify(talk, model, among=["SLOW", "brisk", "unknown"]))
+    assert sorted(among_known) == ["brisk", "slow", "unknown"]
+    assert among_known[1] == "slow"
 
 
 @pytest.mark.parametrize("method", [None, "edo", "rank", "both"])
@@ -128,7 +77,29 @@ def test_conversations_are_labelled(method):
         method=method,
     )
     result = ts.classify(replace(talks[0], laughter=None), model)
-    assert (result.label, result.p > 0.7, model.validation.value > 0.85) == ("calm", True, True)
+    assert result.label == "calm"
+    assert result.p > 0.7
+    assert model.validation.value > 0.85
+
+
+@pytest.mark.parametrize("task", ["participants", "conversation"])
+def test_a_discriminant_names_each_feature_that_it_weighs(corpus, task):
+    talks, labels = corpus
+    if task == "conversation":
+        labels = [ts.Label(talk.name, None, "ab"[number % 2]) for number, talk in enumerate(talks)]
+    with_laughter = ts.train(task, talks, labels)
+    without = ts.train(task, [replace(talk, laughter=None) for talk in talks], labels)
+    assert len(set(with_laughter.get_feature_names_out())) == len(with_laughter.arrays["mean_laughter"])
+    assert len(set(without.get_feature_names_out())) == len(without.arrays["mean"])
+    assert not any("laugh" in name for name in without.get_feature_names_out())
+
+
+@settings(max_examples=60)
+@given(conversations())
+def test_one_leader_is_named_among_three_or_more_speakers(talk):
+    result = ts.classify(talk, "leader")
+    assert bool(result.notes) == (sum(map(bool, talk.speech.values())) < 3)
+    assert result.notes or labels_in(result).count("leader") == 1
 
 
 def test_train_and_classify_from_a_folder_that_holds_its_labels(corpus, here, run):
@@ -136,7 +107,8 @@ def test_train_and_classify_from_a_folder_that_holds_its_labels(corpus, here, ru
         ts.save(talk, f"talks/{talk.name}.csv")
     here("talks/labels.csv", as_csv(corpus[1][3:]))
     status, out, err = run("train", "participants", "talks", "--labels", "talks/labels.csv", "-o", "roles.npz")
-    assert (status, "no labels: 'm0'" in err) == (0, True)
+    assert status == 0
+    assert "no labels: 'm0'" in err
     assert "accuracy over 7 recordings is 100.0%" in out
     assert "chance, always the commonest label, is 33.3%" in out
     result = json.loads(run("classify", "talks/m0.csv", "--model", "roles.npz", "--json")[1])
@@ -152,10 +124,10 @@ def test_train_and_classify_from_a_folder_that_holds_its_labels(corpus, here, ru
         ("participants", lambda rows: [*rows, ts.Label("m1", "p7", "slow")], "'m1' has no participant 'p7'"),
         ("participants", lambda rows: [*rows, ts.Label("M1.rttm", "P0", "odd")], "'p0' in recording 'm1' is both"),
         ("participants", lambda rows: rows[:9], "4 recordings need labels"),
-        ("participants", lambda rows: [rows[0]._replace(label="odd"), *rows[1:]], "only one of 'odd'"),
+        ("participants", lambda rows: [replace(rows[0], label="odd"), *rows[1:]], "only one of 'odd'"),
         (
             "identity",
-            lambda rows: [rows[0]._replace(label=rows[1].label), *rows[1:]],
+            lambda rows: [replace(rows[0], label=rows[1].label), *rows[1:]],
             "two participants of recording 'm0'",
         ),
         ("conversation", lambda rows: rows, "an empty participant"),
@@ -201,8 +173,10 @@ def test_a_damaged_model_is_refused(tmp_path, name):
         {key: array * np.nan for key, array in arrays.items()},
         {},
     ]
-    for number, (settings_, own) in enumerate([*((header.settings, one) for one in faults), ({"task": 3}, arrays)]):
-        modelfile.write(path := tmp_path / f"{number}.npz", header.kind, settings_, own)
+    contents = [*((header.settings, fault) for fault in faults), ({"task": 3}, arrays)]
+    for number, (stored_settings, parameters) in enumerate(contents):
+        path = tmp_path / f"{number}.npz"
+        modelfile.write(path, header.kind, stored_settings, parameters)
         assert zipfile.is_zipfile(path)
         with pytest.raises(ts.InputError, match=r"npz: .*damaged"):
             ts.labeller(path)

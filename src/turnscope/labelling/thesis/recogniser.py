@@ -1,8 +1,11 @@
-"""The hidden Markov model of dialog acts, and of attempts to amuse as one more type (Laskowski 2011, 14 and 15.6)."""
+"""The hidden Markov model of dialog acts (Laskowski 2011, chapter 14).
+
+For humour, an attempt to amuse is one more type of act (section 15.6).
+"""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple, Self
 
@@ -10,158 +13,232 @@ import numpy as np
 
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.labels import ENDINGS, Label
-from turnscope.engines.decoder import Topology, decode
+from turnscope.engines.decoder import decode
 from turnscope.labelling.example import Example
-from turnscope.labelling.labeller import Array, HeldOut, Labeller
-from turnscope.labelling.marking import NEAR, look_up, marking
+from turnscope.labelling.labeller import STORED_AS, Array, HeldOut, Labeller
+from turnscope.labelling.marking import NEAR, look_up
 from turnscope.labelling.results import Act, Classification, Humour
 from turnscope.labelling.sequences import Rows, runs
-from turnscope.labelling.thesis import bigrams, densities
-from turnscope.labelling.thesis.steps import STEP, Steps
-from turnscope.labelling.thesis.topology import FRAGMENT_STATES, LAST, Layout
+from turnscope.labelling.thesis.bigrams import bigram_scores, fit_bigrams
+from turnscope.labelling.thesis.densities import density_scores, fit_densities
+from turnscope.labelling.thesis.observations import OBSERVERS, needs_laughter
+from turnscope.labelling.thesis.steps import FRAME_SECONDS, Steps
+from turnscope.labelling.thesis.topology import COMPLETED, Layout
 from turnscope.labelling.training.scoring import counted, false_alarm_and_miss, mean_f
 
-JOKE = "j"
-_WEIGHTS = 2.0 ** np.arange(-7, 3.1, 0.5)
-_FEWEST_ENDINGS = 100  # an ending that a type has more rarely counts as completed
+_CUES = (*OBSERVERS, "words")
+_JOKE = "j"
+_COMMONEST_TYPE = 0
+_MIN_ACTS_PER_ENDING = 100
+"""An ending that a type has more rarely counts as completed."""
+_TIME_DECIMALS = 6
+
+_WEIGHT_GRID = 2.0 ** np.arange(-7, 3.1, 0.5)
+_INITIAL_GRID_INDEX = 10
+_GRID_MOVES = (0, -1, 1, -3, 3, 6)
+"""Of moves that do equally well, the earliest is taken."""
+_BONUS_SCALE = 4
+"""The bonus for jokes is a value of the grid, times this, times the sum of the streams' weights."""
+
+type _GridPoint = tuple[int, ...]
 
 
-class Evidence(NamedTuple):
-    arcs: Array
-    given: Array
-    """[steps, states] from speech and silence alone."""
+class StreamScores(NamedTuple):
+    """The decision function for one recording: all that decoding takes but the streams' weights."""
+
+    transitions: Array
+    """[from, to] probabilities."""
+    activity: Array
+    """[steps, states]: the log emission probabilities from speech and silence alone."""
     streams: dict[str, Array]
+    """The same from each cue."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DialogActHMM(Labeller):
-    """Each of `cues` is a stream of emission scores, whose weight is tuned on held-out talk.
+    """Decodes each participant's acts. Each of `cues` is a stream of emission scores, with a tuned weight.
 
     For the task `humour`, labels that have an ending are the other dialog acts, and the rest are the jokes.
+
+    Its arrays are the probabilities of the `arcs`, the log probabilities of the lengths of `gaps`, and those of each
+    stream as `cue.name`.
     """
 
     kind = "acts-hmm"
     cues: tuple[str, ...] = ("snapshots",)
+    """The streams that it uses."""
     weights: tuple[float, ...] = ()
+    """The weight of each of `cues`, relative to the transitions."""
     bonus: float = 0.0
-    """What each frame of a joke gains. It trades misses for false alarms."""
+    """What each frame of a joke adds to the log probability. It trades misses for false alarms."""
     types: tuple[str, ...] = ()
+    """The types of act, commonest first."""
     other_endings: tuple[tuple[int, int], ...] = ()
-    endings: bool = True
+    """The pairs of a type and an ending other than completion that have states of their own."""
+    predicts_endings: bool = field(default=True, metadata={STORED_AS: "endings"})
+    """Whether it learnt any such ending."""
 
     def __post_init__(self) -> None:
-        if unknown := [cue for cue in self.cues if cue not in (known := [*densities.CUES, "words"])]:
-            raise InputError(f"there is no cue {quoted(unknown[0])}, only {listed(known, 9)}")
+        for cue in self.cues:
+            if cue not in _CUES:
+                raise InputError(f"there is no cue {quoted(cue)}, only {listed(list(_CUES), len(_CUES))}")
 
     @property
     def layout(self) -> Layout:
+        """The states that follow from `types` and `other_endings`."""
         return Layout.of(len(self.types), self.other_endings)
 
-    def why_unavailable(self, case: Example) -> str | None:
-        if case.talk.laughter is None and any("laughter" in cue for cue in self.cues):
+    def why_unavailable(self, example: Example) -> str | None:
+        if example.talk.laughter is None and any(map(needs_laughter, self.cues)):
             return "the input says nothing about laughter"
-        return None if len(case.features(Steps.of).rows) else "nobody speaks"
+        return None if len(example.features(Steps.of)) else "nobody speaks"
 
-    def _acts(self, case: Example) -> list[Label]:
+    def _labelled_acts(self, example: Example) -> list[Label]:
+        """The true acts. For humour, a joke replaces the act that has the same times."""
         if self.task == "acts":
-            return list(case.labels)
-        jokes = {label[3:5]: label._replace(label=JOKE) for label in case.labels if not label.ending}
-        acts = [label for label in case.labels if label.ending]
-        return [*(act for act in acts if act[3:5] not in jokes), *jokes.values()]
+            return list(example.labels)
+        jokes = {(row.start, row.end): row._replace(label=_JOKE) for row in example.labels if not row.ending}
+        others = [row for row in example.labels if row.ending and (row.start, row.end) not in jokes]
+        return [*others, *jokes.values()]
 
-    def configure(self, cases: Sequence[Example]) -> Self:
-        acts = [act for case in cases for act in self._acts(case)]
+    def configure(self, examples: Sequence[Example]) -> Self:
+        """The model with the types and endings that occur in `examples`."""
+        acts = [act for example in examples for act in self._labelled_acts(example)]
         types = tuple(label for label, _ in Counter(act.label for act in acts).most_common())
-        if types[0] == JOKE and self.task == "humour":  # unlabelled speech takes the first type
-            types = "other", *types
-        ended = Counter((types.index(act.label), ENDINGS.index(act.ending or ENDINGS[0]) + 1) for act in acts)
-        others = tuple(sorted(pair for pair, count in ended.items() if pair[1] > 1 and count >= _FEWEST_ENDINGS))
-        classes = tuple(sorted(types)) if self.task == "acts" else self.classes
-        return replace(self, classes=classes, types=types, other_endings=others, endings=bool(others))
+        if self.task == "humour" and types[_COMMONEST_TYPE] == _JOKE:  # speech without a label must be no joke
+            types = ("other", *types)
+        counts = Counter((types.index(act.label), _ending_number(act)) for act in acts)
+        other_endings = sorted(
+            (act_type, ending)
+            for (act_type, ending), count in counts.items()
+            if ending != COMPLETED and count >= _MIN_ACTS_PER_ENDING
+        )
+        return replace(
+            self,
+            classes=tuple(sorted(types)) if self.task == "acts" else self.classes,
+            types=types,
+            other_endings=tuple(other_endings),
+            predicts_endings=bool(other_endings),
+        )
 
-    def _path(self, case: Example) -> Rows:
-        """Speech without a label is of the commonest type."""
-        steps, acts = case.features(Steps.of), self._acts(case)
-        times = steps.times[steps.speech] + STEP / 2
-        marks = marking(acts, case.talk.participants, steps.rows[steps.speech], times, NEAR)
-        types = look_up([self.types.index(act.label) for act in acts], marks, 0)
-        endings = look_up([ENDINGS.index(act.ending or ENDINGS[0]) + 1 for act in acts], marks, 1)
-        return self.layout.path(steps, marks, types, endings)
+    def _path(self, example: Example) -> Rows:
+        """The true state of each step. Speech without a label is a completed act of the commonest type."""
+        steps = example.features(Steps.of)
+        acts = self._labelled_acts(example)
+        act_indices = steps.align(acts, NEAR)
+        types = look_up([self.types.index(act.label) for act in acts], act_indices, _COMMONEST_TYPE)
+        endings = look_up([_ending_number(act) for act in acts], act_indices, COMPLETED)
+        return self.layout.path(steps, act_indices, types, endings)
 
-    def fit(self, cases: Sequence[Example]) -> Self:
-        layout, paths = self.layout, [self._path(case) for case in cases]
-        arrays = layout.estimate([(case.features(Steps.of), path) for case, path in zip(cases, paths, strict=True)])
+    def fit(self, examples: Sequence[Example]) -> Self:
+        layout = self.layout
+        recordings = [example.features(Steps.of) for example in examples]
+        paths = [self._path(example) for example in examples]
+        arrays = {"arcs": layout.fit_transitions(recordings, paths), "gaps": layout.fit_gap_lengths(recordings, paths)}
         for cue in self.cues:
             if cue == "words":
-                found = bigrams.fit_bigrams(layout, cases, paths)
+                stream = fit_bigrams(layout, examples, paths)
             else:
-                found = densities.fit_densities(layout, cue, cases, paths)
-            arrays |= {f"{cue}.{name}": array for name, array in found.items()}
+                stream = fit_densities(layout, cue, examples, paths)
+            arrays |= {f"{cue}.{name}": array for name, array in stream.items()}
         return replace(self, arrays=arrays)
 
-    def decision_function(self, case: Example) -> Evidence:
-        layout, steps, streams = self.layout, case.features(Steps.of), {}
-        for cue in self.cues:
-            own = {name.partition(".")[2]: array for name, array in self.arrays.items() if name.startswith(f"{cue}.")}
-            if cue == "words":
-                streams[cue] = bigrams.bigram_scores(layout, own, case)
-            else:
-                streams[cue] = densities.density_scores(layout, own, densities.CUES[cue](case), len(steps.rows))
-        return Evidence(self.arrays["arcs"], layout.scores(steps, self.arrays["gaps"]), streams)
+    def decision_function(self, example: Example) -> StreamScores:
+        streams = {cue: self._stream_scores(cue, example) for cue in self.cues}
+        activity = self.layout.activity_scores(example.features(Steps.of), self.arrays["gaps"])
+        return StreamScores(self.arrays["arcs"], activity, streams)
 
-    def calibrate(self, held_out: HeldOut) -> DialogActHMM:
-        """Each weight in turn climbs along a ladder, for as long as one of the next rungs is better."""
+    def _stream_scores(self, cue: str, example: Example) -> Array:
+        prefix = f"{cue}."
+        arrays = {name.removeprefix(prefix): array for name, array in self.arrays.items() if name.startswith(prefix)}
+        if cue == "words":
+            return bigram_scores(self.layout, arrays, example)
+        return density_scores(self.layout, arrays, OBSERVERS[cue](example), len(example.features(Steps.of)))
 
-        def at(rungs: tuple[int, ...]) -> DialogActHMM:
-            values = _WEIGHTS[list(rungs)].tolist()
-            weights, bonus = values[: len(self.cues)], sum(values[len(self.cues) :], 0.0)
-            return replace(self, weights=tuple(weights), bonus=bonus * 4 * sum(weights))
+    def calibrate(self, held_out: HeldOut) -> Self:
+        """The model with the weights, and for humour the bonus, that do best on the held-out recordings."""
+        dimensions = len(self.cues)
+        if self.task == "humour" and self.cues:
+            dimensions += 1
+        best = _coordinate_ascent(lambda point: self._with_weights(point)._objective(held_out), dimensions)
+        return self._with_weights(best)
 
-        @cache
-        def merit(rungs: tuple[int, ...]) -> float:
-            model = at(rungs)
-            total = sum(counted(self.task, self.classes, case, model.predict(case, found)) for case, found in held_out)
-            return float(mean_f(np.asarray(total)) if self.task == "acts" else -false_alarm_and_miss(np.asarray(total)))
+    def _with_weights(self, point: _GridPoint) -> Self:
+        """The model at a point of the grid: an index for each cue, and perhaps one more for the bonus."""
+        values = _WEIGHT_GRID[list(point)].tolist()
+        weights = tuple(values[: len(self.cues)])
+        has_bonus = len(values) > len(weights)
+        bonus = values[-1] * _BONUS_SCALE * sum(weights) if has_bonus else 0.0
+        return replace(self, weights=weights, bonus=bonus)
 
-        best, before = (10,) * (len(self.cues) + (self.task == "humour" and bool(self.cues))), None
-        while best != before:
-            before = best
-            for cue in range(len(best)):
-                near = np.clip(best[cue] + np.array([0, -1, 1, -3, 3, 6]), 0, len(_WEIGHTS) - 1).tolist()
-                best = max(((*best[:cue], rung, *best[cue + 1 :]) for rung in near), key=merit)
-        return at(best)
-
-    def predict(self, case: Example, evidence: Evidence) -> Classification:
-        layout, steps = self.layout, case.features(Steps.of)
-        scores = sum(
-            (evidence.streams[cue] * weight for cue, weight in zip(self.cues, self.weights, strict=True)),
-            evidence.given,
-        )
-        if self.bonus:
-            joking = np.repeat(layout.fragments[:, 0] == self.types.index(JOKE), FRAGMENT_STATES)
-            scores[:, : layout.speaking] += joking * np.float32(self.bonus)
-        arcs, closing = np.nonzero(evidence.arcs), np.flatnonzero(layout.fragments[:, 1]) * FRAGMENT_STATES + LAST
-        with np.errstate(divide="ignore"):
-            initial = np.log(evidence.arcs[layout.speaking + layout.types :].mean(axis=0))
-        final = np.where(np.isin(np.arange(layout.size), closing), 0, -np.inf)
-        topology = Topology.from_arcs(arcs[0], arcs[1], np.log(evidence.arcs[arcs]), initial, final)
-        bounds = runs(steps.rows)
-        states = np.concatenate([decode(topology, [scores[first:last]]) for first, last in bounds])[steps.speech]
-
-        lasts = np.flatnonzero(np.isin(states, closing))
-        starts, ends = steps.times[steps.speech][[np.append(0, lasts[:-1] + 1), lasts]] + [[0], [STEP]]
-        columns = (
-            starts.round(6),
-            ends.round(6),
-            steps.rows[steps.speech][lasts],
-            *layout.fragments[states[lasts] // FRAGMENT_STATES].T,
-        )
-        told, names = self.endings and case.talk.marks_overlap, case.talk.participants
-        acts = [
-            Act(names[row], start, end, self.types[kind], ENDINGS[how - 1] if told else None)
-            for start, end, row, kind, how in sorted(zip(*(column.tolist() for column in columns), strict=True))
+    def _objective(self, held_out: HeldOut) -> float:
+        """The mean F for acts, and the negated error for humour."""
+        counts = [
+            counted(self.task, self.classes, example, self.predict(example, scores)) for example, scores in held_out
         ]
+        total = np.asarray(sum(counts))
+        return float(mean_f(total) if self.task == "acts" else -false_alarm_and_miss(total))
+
+    def predict(self, example: Example, scores: StreamScores) -> Classification:
+        steps = example.features(Steps.of)
+        emissions = self._emission_scores(scores)
+        topology = self.layout.topology(scores.transitions)
+        path = np.concatenate([decode(topology, [emissions[first:last]]) for first, last in runs(steps.rows)])
+        acts = self._acts_along(path, example)
         if self.task == "acts":
-            return Classification(case.talk.name, acts=acts)
-        jokes = [Humour(act.participant, act.start, act.end, None) for act in acts if act.type == JOKE]
-        return Classification(case.talk.name, humour=jokes)
+            return Classification(example.talk.name, acts=acts)
+        jokes = [Humour(act.participant, act.start, act.end, None) for act in acts if act.type == _JOKE]
+        return Classification(example.talk.name, humour=jokes)
+
+    def _emission_scores(self, scores: StreamScores) -> Array:
+        """[steps, states]: the weighted sum of the streams, with the bonus for jokes."""
+        total = scores.activity.copy()
+        for cue, weight in zip(self.cues, self.weights, strict=True):
+            total += scores.streams[cue] * weight
+        if self.bonus:
+            layout = self.layout
+            is_joke = layout.types_of(np.arange(layout.speech_state_count)) == self.types.index(_JOKE)
+            total[:, : layout.speech_state_count] += np.where(is_joke, np.float32(self.bonus), 0)
+        return total
+
+    def _acts_along(self, path: Array, example: Example) -> list[Act]:
+        """The acts that the state of each step spells out, in order of time."""
+        layout = self.layout
+        steps = example.features(Steps.of)
+        states = path[steps.speech]
+        times = steps.times[steps.speech]
+        last_frames = np.flatnonzero(np.isin(states, layout.final_states))
+        first_frames = np.append(0, last_frames[:-1] + 1)
+        decoded = zip(
+            times[first_frames].round(_TIME_DECIMALS).tolist(),
+            (times[last_frames] + FRAME_SECONDS).round(_TIME_DECIMALS).tolist(),
+            steps.rows[steps.speech][last_frames].tolist(),
+            layout.types_of(states[last_frames]).tolist(),
+            layout.endings_of(states[last_frames]).tolist(),
+            strict=True,
+        )
+        names = example.talk.participants
+        has_endings = self.predicts_endings and example.talk.marks_overlap
+        return [
+            Act(names[row], start, end, self.types[act_type], ENDINGS[ending - COMPLETED] if has_endings else None)
+            for start, end, row, act_type, ending in sorted(decoded)
+        ]
+
+
+def _ending_number(act: Label) -> int:
+    """The act's ending as the topology numbers it."""
+    return COMPLETED + ENDINGS.index(act.ending) if act.ending else COMPLETED
+
+
+def _coordinate_ascent(objective: Callable[[_GridPoint], float], dimensions: int) -> _GridPoint:
+    """Move along each axis of the grid in turn, until no move raises the objective."""
+    cached_objective = cache(objective)
+    best = (_INITIAL_GRID_INDEX,) * dimensions
+    previous = None
+    while best != previous:
+        previous = best
+        for axis in range(dimensions):
+            indices = np.clip(np.add(best[axis], _GRID_MOVES), 0, len(_WEIGHT_GRID) - 1).tolist()
+            candidates = [(*best[:axis], index, *best[axis + 1 :]) for index in indices]
+            best = max(candidates, key=cached_objective)
+    return best

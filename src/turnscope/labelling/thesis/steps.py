@@ -1,55 +1,102 @@
-"""A chronogram as the recogniser walks it: each frame of speech is a step, and so is each whole gap.
+"""A chronogram as the recogniser's decoder walks it: each frame of speech is a step, and so is each whole gap.
 
-Speech and silence are given, so a gap's length fixes the path through its subtopology. Its scores are summed in
-advance, which leaves one state for each kind of gap in place of ten.
+Speech and silence are given, so a gap's length fixes the path through its subtopology (Laskowski 2011, section 14.6.3).
+Its scores are summed in advance, which leaves one state for each kind of gap in place of ten.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from turnscope.core.chronogram import Chronogram, counting_up
 from turnscope.core.conversation import Conversation
+from turnscope.core.labels import Label
+from turnscope.labelling.marking import marking
 from turnscope.labelling.sequences import Rows, Seconds
 
-STEP = 0.1
+FRAME_SECONDS = 0.1
 GAP_STATES = 10
+IN_SPEECH = -1
+"""The position in a gap of a frame that is in none."""
+
+
+class EmittingFrames(NamedTuple):
+    """The frames whose features are scored."""
+
+    frames: Rows
+    """The index of each in the chronogram."""
+    steps: Rows
+    """The step that each belongs to."""
+    gap_positions: Rows
+    """Which of the `GAP_STATES` each is in, or `IN_SPEECH`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """By participant, from each one's first speech to their last."""
+    """The steps of one participant after another, each from their first speech to their last."""
 
     chronogram: Chronogram
     rows: Rows
+    """The participant of each step."""
     frames: Rows
-    gaps: Rows
-    """The length of a gap in frames, and 0 for speech."""
+    """The first frame of each step."""
+    gap_lengths: Rows
+    """The length of each step in frames if it is a gap, and 0 if it is speech."""
 
     @classmethod
     def of(cls, talk: Conversation) -> Steps:
-        chronogram = talk.chronogram(STEP)
+        """The steps of a conversation."""
+        chronogram = talk.chronogram(FRAME_SECONDS)
         rows, frames = np.nonzero(chronogram.speech)
-        lengths = (np.diff(frames) - 1) * (np.diff(rows) == 0)
-        before = np.flatnonzero(lengths)
-        columns = (rows, rows[before]), (frames, frames[before] + 1), (0 * rows, lengths[before])
-        return cls(chronogram, *(np.insert(speech, before + 1, gaps) for speech, gaps in columns))
+        silent_frames = np.where(np.diff(rows) == 0, np.diff(frames) - 1, 0)
+        before_gap = np.flatnonzero(silent_frames)
+        return cls(
+            chronogram,
+            rows=np.insert(rows, before_gap + 1, rows[before_gap]),
+            frames=np.insert(frames, before_gap + 1, frames[before_gap] + 1),
+            gap_lengths=np.insert(np.zeros_like(rows), before_gap + 1, silent_frames[before_gap]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
     @property
     def speech(self) -> Rows:
-        return np.flatnonzero(self.gaps == 0)
+        """The indices of the steps that are speech."""
+        return np.flatnonzero(self.gap_lengths == 0)
+
+    @property
+    def gaps(self) -> Rows:
+        """The indices of the steps that are gaps."""
+        return np.flatnonzero(self.gap_lengths)
 
     @property
     def times(self) -> Seconds:
+        """The start of each step."""
         return self.chronogram.times[self.frames]
 
-    def observed(self) -> tuple[Rows, Rows, Rows]:
-        """The frames that emit, with their steps and their places in a gap, where speech has -1.
+    def align(self, labels: Sequence[Label], tolerance_seconds: float) -> Rows:
+        """For each frame of speech, the index of the label that holds it or else is near enough, and otherwise -1."""
+        speech = self.speech
+        middles = self.times[speech] + FRAME_SECONDS / 2
+        return marking(labels, self.chronogram.participants, self.rows[speech], middles, tolerance_seconds)
 
-        The depths of a long gap say nothing about the acts on either side, and are left out.
+    def emitting_frames(self) -> EmittingFrames:
+        """All frames of speech, and those at either end of each gap.
+
+        The middle of a long gap says nothing about the acts on either side, and is left out.
         """
-        counts = np.clip(self.gaps, 1, GAP_STATES)
-        steps, number = np.repeat(np.arange(len(counts)), counts), counting_up(counts)
-        late = number >= counts[steps] // 2
-        frames = self.frames[steps] + number + late * (np.maximum(self.gaps, 1) - counts)[steps]
-        return frames, steps, np.where(self.gaps[steps] > 0, number + late * (GAP_STATES - counts[steps]), -1)
+        counts = np.clip(self.gap_lengths, 1, GAP_STATES)
+        steps = np.repeat(np.arange(len(self)), counts)
+        offsets = counting_up(counts)
+        # The second half of a gap is counted from its end: a long gap skips frames, and a short one skips states.
+        in_second_half = offsets >= counts[steps] // 2
+        skipped_frames = np.where(in_second_half, np.maximum(self.gap_lengths - GAP_STATES, 0)[steps], 0)
+        skipped_states = np.where(in_second_half, GAP_STATES - counts[steps], 0)
+        return EmittingFrames(
+            frames=self.frames[steps] + offsets + skipped_frames,
+            steps=steps,
+            gap_positions=np.where(self.gap_lengths[steps] > 0, offsets + skipped_states, IN_SPEECH),
+        )
