@@ -49,11 +49,8 @@ def test_people_are_labelled_by_their_habits(corpus, tmp_path, task, method, cho
 def test_a_role_that_everyone_has_once_is_given_once(corpus):
     twins = meeting("new", ("slow", "slow", "brisk"), 99)[0]
     assert sorted(labels_in(ts.classify(twins, ts.train("participants", *corpus)))) == ["brisk", "plain", "slow"]
-    assert labels_in(ts.classify(twins, ts.train("participants", *corpus, constraint="free"))) == [
-        "slow",
-        "slow",
-        "brisk",
-    ]
+    free = ts.train("participants", *corpus, constraint="free")
+    assert labels_in(ts.classify(twins, free)) == ["slow", "slow", "brisk"]
 
 
 def test_several_may_be_unknown_and_a_known_group_is_used():

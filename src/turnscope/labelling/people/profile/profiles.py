@@ -46,7 +46,11 @@ class Profiles(NamedTuple):
     def of(cls, talk: Conversation) -> Profiles:
         """The profiles of a conversation in which somebody speaks."""
         speakers = tuple(name for name, spans in talk.speech.items() if spans)
-        tables = [np.column_stack([feature.values for feature in group]) for group in _features(talk, speakers)]
+        # Ties, such as two talkspurts that start together or a plateau of dominance, fall by the order of the rows.
+        # That order is taken from the timings, so that neither names nor channels have any say.
+        by_timing = sorted(speakers, key=lambda name: _timing_key(talk, name))
+        rows = [by_timing.index(name) for name in speakers]
+        tables = [np.column_stack([feature.values for feature in group])[rows] for group in _features(talk, by_timing)]
         return cls(speakers, Groups(*tables))
 
     def values(self, *, laughter: bool, participation: bool = True) -> Array:
@@ -63,6 +67,12 @@ def feature_names(*, laughter: bool, participation: bool = True) -> tuple[str, .
     features = _features(Conversation({"A": [(0, 1)]}), ["A"])
     groups = features.select(laughter=laughter, participation=participation)
     return tuple(name for group in groups for feature in group for name in feature.column_names())
+
+
+def _timing_key(talk: Conversation, name: str) -> list[bytes]:
+    """A sort key that is the same for two participants only if all their speech and laughter is."""
+    laughter = (talk.laughter or {}).get(name, Spans())
+    return [ticks.tobytes() for spans in (talk.speech[name], laughter) for ticks in (spans.starts, spans.ends)]
 
 
 def _features(talk: Conversation, speakers: Sequence[str]) -> Groups[list[Feature]]:
