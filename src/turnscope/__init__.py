@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from turnscope.analysis.pipeline import analyze as analyze
     from turnscope.analysis.pipeline import demo as demo
     from turnscope.analysis.plotting import plot as plot
-    from turnscope.batching.batch import batch as batch
+    from turnscope.batching.api import batch as batch
     from turnscope.batching.corpus import Batch as Batch
     from turnscope.core.chronogram import Behaviour as Behaviour
     from turnscope.core.chronogram import Chronogram as Chronogram
@@ -92,7 +92,7 @@ _MODULES = {
     "labelling.results": ["Classification"],
     "labelling.thesis.context": ["landmarks", "snapshots"],
     "labelling.api": ["classify", "train"],
-    "batching.batch": ["batch"],
+    "batching.api": ["batch"],
     "batching.corpus": ["Batch"],
     "analysis.plotting": ["plot"],
     "io.corpora.ami": ["AMI"],

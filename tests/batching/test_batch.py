@@ -17,7 +17,8 @@ from talkers import meetings
 import turnscope as ts
 from turnscope.batching import workers
 from turnscope.batching.jobs import Options
-from turnscope.loading.search import Search
+from turnscope.io.discovery.search import discover
+from turnscope.io.discovery.selection import Selection
 
 TABLES = ("recordings.csv", "participants.csv", "transitions.csv")
 
@@ -35,8 +36,12 @@ def rows(path):
     return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
+def recordings(root):
+    return discover(root, Selection(), every_subfolder=True).recordings
+
+
 def found(root="in"):
-    return {one.name: [path.name for path in one.paths] for one in Search().under(Path(root))}
+    return {one.name: [path.name for path in one.paths] for one in recordings(root)}
 
 
 def test_every_kind_of_recording_is_found(here):
@@ -169,10 +174,8 @@ class Fatal:
 def test_a_recording_that_kills_its_process_fails_alone(here):
     corpus(3)
     options = Options(0.2, "edo", "neural", (), "none")
-    jobs = [
-        workers.Job(one, Fatal() if one.name == "m1" else Path("out"), options) for one in Search().under(Path("in"))
-    ]
-    outcomes = {job.found.name: isinstance(files, dict) for job, files in workers.locally(jobs, 2)}
+    jobs = [workers.Job(one, Fatal() if one.name == "m1" else Path("out"), options) for one in recordings("in")]
+    outcomes = {job.recording.name: isinstance(files, dict) for job, files in workers.locally(jobs, 2)}
     assert outcomes == {"m0": True, "m1": False, "m2": True}
 
 

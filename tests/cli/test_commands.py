@@ -213,7 +213,6 @@ def test_bad_audio_gets_one_line(here, run, samples, message):
     [
         ("stats missing.rttm", "missing.rttm: no such file"),
         ("stats empty", "empty: the folder holds no audio or timing files"),
-        ("stats meet.rttm call.wav", "cannot be mixed"),
         ("stats call.wav ./call.wav", "given twice"),
         ("stats meet.rttm --start 9 --end 3", "the start must come before the end"),
         ("stats meet.rttm --start -3", "negative"),
@@ -242,3 +241,11 @@ def test_timings_load_no_compiler_or_audio_library(here):
     words = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "turnscope.analysis" in words
     assert not {"numba", "soundfile", "scipy", "pandas"} & set(words)
+
+
+@pytest.mark.parametrize("command", ["analyze", "batch"])
+def test_a_shipped_labeller_can_be_named(here, run, command):
+    here("in/meet.rttm", RTTM)
+    assert run(command, "in", "-o", "named", "--labeller", "acts")[0] == run(command, "in", "-o", "default")[0] == 0
+    named, default = (next(Path(folder).rglob("analysis.json")).read_bytes() for folder in ("named", "default"))
+    assert named == default

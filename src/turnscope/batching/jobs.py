@@ -1,24 +1,39 @@
 """One recording's analysis: what a worker does, and how to tell that it has been done before."""
 
 import hashlib
+from collections.abc import Sequence
+from copy import replace
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
+from typing import Self
 
 import msgspec
 from threadpoolctl import threadpool_limits
 
 from turnscope import __version__
-from turnscope.analysis.pipeline import FILES, analyze
+from turnscope.analysis.pipeline import FILES, analyze, check_audio_choice
 from turnscope.core.errors import InputError
-from turnscope.io.files import naming
-from turnscope.io.formats.stored import Activity
+from turnscope.core.time import ticks
+from turnscope.io.discovery.recording import Recording
+from turnscope.io.files import naming, read_bytes
+from turnscope.io.formats import stored
 from turnscope.io.output import RECEIPTS, write_files
-from turnscope.loading.search import Found
+from turnscope.io.regions import Regions
+from turnscope.labelling.explanation import chosen
+from turnscope.labelling.registry import SHIPPED
+from turnscope.loading.api import conversation_of
+from turnscope.report.index import Summary
+from turnscope.turntaking.registry import NAMES, turn_taking_model
+
+type Files = dict[str, str]
+"""The text of each file of an analysis folder."""
+type _ModelIn = str | PathLike[str]
 
 
 @dataclass(frozen=True)
 class Options:
-    """Models are names or absolute paths, so that any worker can find them."""
+    """What `analyze` is given for every recording. Models are names or absolute paths, so any worker finds them."""
 
     bridge: float
     model: str
@@ -26,59 +41,101 @@ class Options:
     labellers: tuple[str, ...]
     audio: str
 
+    @classmethod
+    def checked(
+        cls, bridge: float, model: _ModelIn, detector: _ModelIn, labellers: Sequence[_ModelIn], audio: str
+    ) -> Self:
+        """What would fail for every recording is refused once, here."""
+        ticks(bridge, "bridge")
+        check_audio_choice(audio)
+        turn_taking_model(model)
+        chosen(labellers)
+        if detector != "neural":
+            from turnscope.detection.registry import find_detector
+
+            find_detector(detector)
+        return cls(bridge, _located(model), _located(detector), tuple(map(_located, labellers)), audio)
+
     def fingerprint(self) -> str:
-        models = [Path(one) for one in (self.model, self.detector, *self.labellers)]
-        contents = [
-            hashlib.sha256(path.read_bytes()).hexdigest() if path.is_absolute() else str(path) for path in models
-        ]
-        return repr((__version__, self.bridge, self.audio, contents))
+        models = [_identity(model) for model in (self.model, self.detector, *self.labellers)]
+        return repr((__version__, self.bridge, self.audio, models))
+
+
+def _located(model: _ModelIn) -> str:
+    is_name = isinstance(model, str) and (model.lower() in (*NAMES, *SHIPPED) or not Path(model).is_file())
+    return str(model if is_name else Path(model).absolute())
+
+
+def _identity(model: str) -> str:
+    """A file's checksum, or a shipped model's name."""
+    path = Path(model)
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_absolute() else model
 
 
 @dataclass(frozen=True)
 class Job:
-    found: Found
+    recording: Recording
     folder: Path
     options: Options
 
-    def run(self) -> dict[str, str] | InputError:
+    @classmethod
+    def of(cls, recording: Recording, folder: Path, options: Options) -> Self:
+        if recording.conversation:  # its timings are cut already, so no worker needs everyone's regions
+            recording = replace(recording, regions=Regions())
+        return cls(recording, folder, options)
+
+    def run(self) -> Files | InputError:
         """The files to write. Only the process that leads the batch writes, so a lost worker leaves nothing behind."""
         options = self.options
         try:
             with threadpool_limits(1):  # the last digits of a matrix product depend on the number of threads
-                talk = self.found.load(options.detector)
+                talk = conversation_of(self.recording, options.detector)
                 analysis = analyze(talk, bridge=options.bridge, model=options.model, labellers=options.labellers)
                 return analysis.files(self.folder, options.audio)
         except InputError as error:
             return error
         except Exception as error:  # whatever one recording does, the others are still analysed
-            return InputError(f"could not be analysed: {type(error).__name__}: {error}", self.found.paths[0])
+            return self.failure(f"could not be analysed: {type(error).__name__}: {error}")
+
+    def failure(self, cause: str) -> InputError:
+        return InputError(cause, self.recording.paths[0])
 
     def fingerprint(self, options: str) -> str:
-        """Of the timings as they were read, and of each audio file's size and times of change."""
-        found = self.found
-        audio = [Path(track.path) for track in found.talk.tracks] if found.talk else found.paths
-        with naming(found.paths[0]):
-            stamps = [
-                (str(path.absolute()), (s := path.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in audio
-            ]
-        timings = Activity.of(found.talk) if found.talk else found.regions and list(found.regions.of(found.name) or ())
-        place = str(self.folder.absolute()) if audio else ""  # the report's links lead from there
-        return hashlib.sha256(
-            msgspec.json.encode([options, found.name, found.names, timings, ascii((stamps, place))])
-        ).hexdigest()
+        """A checksum of the options, the timings as they were read, and each audio file's size and times of change."""
+        recording = self.recording
+        with naming(recording.paths[0]):
+            stamps = [_stamp(path) for path in recording.audio]
+        timings = stored.Activity.of(recording.conversation) if recording.conversation else None
+        regions = list(recording.regions.of(recording.name) or ())
+        link_origin = str(self.folder.absolute()) if recording.audio else ""
+        described = [options, recording.name, recording.track_names, timings, regions, ascii((stamps, link_origin))]
+        return hashlib.sha256(msgspec.json.encode(described)).hexdigest()
+
+    def earlier_summary(self, fingerprint: str) -> Summary | None:
+        """The result of an earlier run, if that had the same fingerprint and is whole."""
+        is_marked = self._marker.is_file() and self._marker.read_bytes() == fingerprint.encode()
+        if not is_marked or not all((self.folder / name).is_file() for name in FILES):
+            return None
+        path = self.folder / "analysis.json"
+        try:
+            return stored.decode(path, read_bytes(path), Summary)
+        except InputError:  # an analysis that no longer opens is made again
+            return None
+
+    def store(self, files: Files, fingerprint: str) -> Summary:
+        """The marker is removed first and written last, so a folder that has one is whole."""
+        with naming(self.folder):
+            for leftover in (self._marker, *self._marker.parent.glob("*.partial")):
+                leftover.unlink(missing_ok=True)
+            write_files([(self.folder / name, text) for name, text in files.items()], self.recording.paths)
+            self._marker.write_text(fingerprint)
+        return stored.decode(self.folder, files["analysis.json"], Summary)
 
     @property
     def _marker(self) -> Path:
         return self.folder / RECEIPTS / "batch"
 
-    def is_done(self, fingerprint: str) -> bool:
-        marked = self._marker.is_file() and self._marker.read_bytes() == fingerprint.encode()
-        return marked and all((self.folder / name).is_file() for name in FILES)
 
-    def store(self, files: dict[str, str], fingerprint: str) -> None:
-        """The marker goes first and comes back last, so a folder that has one is whole."""
-        with naming(self.folder):
-            for leftover in (self._marker, *self._marker.parent.glob("*.partial")):
-                leftover.unlink(missing_ok=True)
-            write_files([(self.folder / name, text) for name, text in files.items()], self.found.paths)
-            self._marker.write_text(fingerprint)
+def _stamp(path: Path) -> tuple[str, int, int, int]:
+    status = path.stat()
+    return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _PATIENCE = 0.7  # seconds; a shorter command never loads Rich
-_BETWEEN_LINES = 10.0
+_BETWEEN_LINES = 10.0  # seconds
 
 
 class _Bar:

@@ -1,14 +1,15 @@
 """Detecting in audio files or arrays. Nothing heavy is imported until there is audio to read."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from copy import replace
+from typing import TYPE_CHECKING, cast
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
-from turnscope.io.discovery.inputs import Inputs, PathsLike
-from turnscope.io.regions import Regions
+from turnscope.io.discovery.inputs import PathsLike
+from turnscope.io.discovery.recording import Recording
+from turnscope.io.discovery.search import discover
+from turnscope.io.discovery.selection import Selection
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -27,10 +28,28 @@ def detect(
     laughter: bool = True,
     labels: str = "xmin",
 ) -> Conversation:
-    """Who speaks and laughs when in audio files, or in an array of samples at `rate` Hz with a track for each person.
+    """Find who speaks and laughs when in the microphone tracks of one recording.
 
-    `detector` is a name, a model file or an `HMMDetector`. `labels` is the rule, `xmin` or `xave`, for the first guess
-    of the named detectors that fit a model to the recording.
+    Args:
+        audio: An audio file, the files of one recording, or their folder. Or an array of samples with a track for
+            each person, whose longer axis is time.
+        rate: The array's sample rate in Hz. Files state their own.
+        names: The participants, in the order of the tracks. By default the files' stems, or `ch1`, `ch2`...
+        detector: `neural`, the name of one of the thesis's detectors, a model file, or an `HMMDetector`.
+        laughter: Whether to report laughter. Laughs are never taken for speech, whatever this says.
+        labels: `xmin` or `xave`: the rule for the first guess of the thesis's detectors that fit a model to the
+            recording.
+
+    Returns:
+        The conversation, observed from the start of the audio to its end.
+
+    Raises:
+        InputError: If the audio cannot be read, or holds several recordings.
+
+    Examples:
+        >>> tracks = ts.demo().conversation.sources
+        >>> ts.detect(tracks).participants
+        ('chair', 'designer', 'engineer', 'tester')
     """
     return examine(audio, rate, names=names, detector=detector, laughter=laughter, labels=labels).conversation
 
@@ -44,50 +63,80 @@ def examine(
     laughter: bool = True,
     labels: str = "xmin",
 ) -> Detection:
-    """`detect`, with what else it learns about the tracks and a way to export them."""
+    """Detect as `detect` does, and keep what else was learnt about the tracks and a way to export them.
+
+    Args:
+        audio: As in `detect`.
+        rate: The array's sample rate in Hz.
+        names: The participants, in the order of the tracks.
+        detector: As in `detect`.
+        laughter: Whether to report laughter.
+        labels: As in `detect`.
+
+    Returns:
+        The `conversation`, the `findings` about clocks, copies and laughs, and `export_audio`.
+
+    Examples:
+        >>> detection = ts.examine(ts.demo().conversation.sources)
+        >>> [path.name for path in detection.export_audio("clean")]
+        ['chair.wav', 'designer.wav', 'engineer.wav', 'tester.wav']
+    """
     from turnscope.detection.pipeline import detect_in
     from turnscope.detection.registry import find_detector
 
-    return detect_in(open_tracks(audio, rate, names), find_detector(detector, labels), laughter)
+    method = find_detector(detector, labels)
+    if _is_array(audio, rate):
+        return detect_in(open_tracks(audio, rate, names), method, laughter)
+    return examine_recording(only_recording(cast(PathsLike, audio), names), method, laughter)
+
+
+def examine_recording(recording: Recording, detector: DetectorLike, laughter: bool = True) -> Detection:
+    """The whole is detected and then cut to the recording's regions, so that a part agrees with the whole."""
+    from turnscope.detection.pipeline import detect_in
+    from turnscope.detection.registry import find_detector
+
+    tracks = tracks_of(recording)
+    # A UEM or a range that does not fit is refused before the long work.
+    everything = {name: [(0, tracks.seconds)] for name in tracks.names}
+    recording.regions.apply(Conversation(everything, recording.name, sources=[str(recording.audio[0])]))
+
+    detection = detect_in(tracks, find_detector(detector), laughter)
+    part = recording.regions.apply(detection.conversation)
+    if part is not detection.conversation:
+        detection = detection.cut_to(part)
+    if not recording.notes:
+        return detection
+    notes = [*part.notes, *recording.notes]
+    findings = replace(detection.findings, notes=notes)
+    return replace(detection, conversation=replace(part, notes=tuple(notes)), findings=findings)
 
 
 def open_tracks(
     audio: PathsLike | ArrayLike | Tracks, rate: float | None = None, names: Sequence[str] | None = None
 ) -> Tracks:
+    """The tracks of an array at `rate` Hz, or of the one recording in some files."""
     from turnscope.io.audio.tracks import Tracks
 
     if isinstance(audio, Tracks):
         return audio
-    if rate is not None:
-        return Tracks.from_array(audio, rate, names)  # type: ignore[arg-type]
-    if hasattr(audio, "dtype") or (isinstance(audio, Sequence) and audio and hasattr(audio[0], "dtype")):
+    if not _is_array(audio, rate):
+        return tracks_of(only_recording(cast(PathsLike, audio), names))
+    if rate is None:
         raise InputError("an array of samples needs its rate: detect(samples, rate)")
-    return Tracks.open(_audio_paths(audio), names)  # type: ignore[arg-type]
+    return Tracks.from_array(cast("ArrayLike", audio), rate, names)
 
 
-def _audio_paths(inputs: PathsLike) -> list[Path]:
-    """The files that `inputs` names, which must be audio."""
-    files = Inputs.of(inputs)
-    if not files.audio:
-        raise InputError("is not an audio file (such as WAV, FLAC, MP3, M4A or Opus) or a video", files.paths[0])
-    return files.paths
+def only_recording(audio: PathsLike, names: Sequence[str] | None) -> Recording:
+    """The recording in audio files, for work that takes no more than one."""
+    return discover(audio, Selection(names=names), audio_only=True).only("pass the files of one")
 
 
-def examine_within(
-    tracks: Tracks, regions: Regions, recording: str | None, detector: DetectorLike, laughter: bool = True
-) -> Detection:
-    """The whole is detected and then cut to the regions, so that a part agrees with the whole."""
-    from turnscope.detection.pipeline import detect_in
-    from turnscope.detection.registry import find_detector
+def tracks_of(recording: Recording) -> Tracks:
+    from turnscope.io.audio.tracks import Tracks
 
-    # Several tracks have only their folder's name to go by, so a UEM of one recording names them.
-    if recording is None and len(tracks.paths) > 1 and len(regions.names) == 1:
-        (recording,) = regions.names
-    if recording is not None:
-        tracks = replace(tracks, recording=recording)
-    # Refuse a UEM or a range that does not fit before the long work, not after it.
-    whole = {name: [(0, tracks.seconds)] for name in tracks.names}
-    regions.apply(Conversation(whole, tracks.recording, sources=[str(tracks.paths[0])]))
-    found = detect_in(tracks, find_detector(detector), laughter)
-    part = regions.apply(found.conversation)
-    return found if part is found.conversation else found.cut_to(part)
+    return replace(Tracks.open(recording.audio, recording.track_names), recording=recording.name)
+
+
+def _is_array(audio: object, rate: float | None) -> bool:
+    first = audio[0] if isinstance(audio, Sequence) and audio else audio
+    return rate is not None or hasattr(first, "dtype")

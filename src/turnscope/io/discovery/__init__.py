@@ -1,1 +1,1 @@
-"""Which files make a recording. Every command and every API call asks here."""
+"""Which files make a recording. Every command and every API call asks `search.discover`."""

@@ -1,73 +1,115 @@
-"""Which of a folder's audio files make one recording."""
+"""Which audio files make one recording."""
 
-import itertools
+import unicodedata
 from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from turnscope.core.errors import InputError
+from turnscope.core.limits import MAX_TRACKS
 from turnscope.io.annotations.tiernames import without_shared_ending
 from turnscope.io.audio.tracks import Tracks
+from turnscope.io.discovery import levels
 from turnscope.io.discovery.grouping import by_stem
 from turnscope.io.names import shared_folder
 
-_RATE, _FRAME = 8000, 800
-_STRETCH, _STRETCHES = 20, 30  # seconds that are read between looks, and the most looks
-_TRIED = 3  # files
+_SAMPLED_FILES = 4
+"""The files of one folder are usually alike, so only a few are listened to."""
+_LENGTH_RATIO = 0.9
+"""Tracks are about equally long if the shortest has this share of the longest."""
+_USUAL_TRACKS = 8
+"""More files than this of one length are as likely to be clips of a data set, so they are listened to."""
+_PAIRED_SHARE = 2 / 3
 
 
 class AudioSet(NamedTuple):
+    """The audio files of one recording."""
+
     name: str
     paths: list[Path]
-    names: list[str] | None = None
-    """Of the participants, if they are not the files' stems."""
+    track_names: list[str] | None = None
+    """If they are not the files' stems."""
 
 
-def audio_sets(files: list[Path], loose: bool = False) -> list[AudioSet]:
-    """A file that holds several people is a recording. So are the others together, or those that share a stem.
+class AudioFiles:
+    """Audio files that lie in one folder, or that a user gave together. None is opened before it has to be."""
 
-    In a `loose` folder, which is meant to hold many recordings, they are one only if they are about equally long.
-    """
-    if len(files) == 1:
-        return [AudioSet(files[0].stem, files)]
-    opened: dict[Path, Tracks] = {}
-    for file in files:
-        with suppress(InputError):  # it is refused when its recording is read
-            opened[file] = Tracks.open([file])
-    wide = [file for file, tracks in opened.items() if len(tracks.names) > 1]
-    calls = any(_holds_several_people(opened[file]) for file in wide[:_TRIED])
-    alone = [file for file in files if calls and (file in wide or file not in opened)]
-    rest = [file for file in files if file not in alone]
-    groups = by_stem(without_shared_ending([file.stem for file in rest]), rest)
-    paired = sum(len(own) for own in groups.values() if len(own) > 1)
-    sets, lengths = [AudioSet(shared_folder(files), rest)], [opened[file].seconds for file in rest if file in opened]
-    if (
-        sum(map(len, groups.values())) == len(rest)
-        and sum(len(own) > 1 for stem, own in groups.items() if stem) > 1
-        and paired > 2 * len(rest) / 3
-    ):
-        alone += groups.pop("", {}).values()
-        sets = [AudioSet(stem, list(own.values()), list(own)) for stem, own in groups.items()]
-    elif len(rest) < 2 or (loose and min(lengths, default=0) < 0.9 * max(lengths, default=1)):
-        alone, sets = files, []
-    return [*(AudioSet(file.stem, [file]) for file in alone), *sets]
+    def __init__(self, files: list[Path]) -> None:
+        self._files = files
+        self._envelope = cache(lambda file: levels.envelope(self._opened[file]))
+
+    def sets(self, given_together: bool) -> list[AudioSet]:
+        """A file with several people on its channels is a recording, and so is each stem with a file for each person.
+
+        The other files are the tracks of one recording, unless they plainly have nothing to do with each other.
+        If they were `given_together`, they are one without that doubt.
+        """
+        if len(self._files) == 1:
+            return [_alone(self._files[0])]
+        calls = self._calls()
+        tracks = [file for file in self._files if file not in calls]
+        sets = _by_shared_stems(tracks)
+        if not sets and len(tracks) > 1 and (given_together or self._belong_together(tracks)):
+            tracks = [file for file in self._files if file not in calls or self._is_mix_of(file, tracks)]
+            sets = [AudioSet(shared_folder(tracks), tracks)]
+        taken = {path for audio in sets for path in audio.paths}
+        return [*(_alone(file) for file in self._files if file not in taken), *sets]
+
+    def seconds(self, audio: AudioSet) -> float:
+        return max((self._opened[path].seconds for path in audio.paths if path in self._opened), default=0.0)
+
+    def is_one_track(self, audio: AudioSet) -> bool:
+        return len(audio.paths) == 1 and audio.paths[0] not in self._multichannel
+
+    @cached_property
+    def _opened(self) -> dict[Path, Tracks]:
+        opened = {}
+        for file in self._files:
+            with suppress(InputError):  # it is refused when its recording is read
+                opened[file] = Tracks.open([file])
+        return opened
+
+    @cached_property
+    def _multichannel(self) -> list[Path]:
+        return [file for file, tracks in self._opened.items() if len(tracks.names) > 1]
+
+    def _calls(self) -> set[Path]:
+        """The files with several people on their channels. One that does not open counts as their like."""
+        if not any(levels.holds_several_people(self._opened[file]) for file in self._multichannel[:_SAMPLED_FILES]):
+            return set()
+        return {*self._multichannel, *(file for file in self._files if file not in self._opened)}
+
+    def _belong_together(self, files: list[Path]) -> bool:
+        """Tracks of one recording are about equally long, or take turns, or hear the same sound."""
+        if len(files) > MAX_TRACKS:
+            return False
+        readable = sorted((file for file in files if file in self._opened), key=lambda f: -self._opened[f].seconds)
+        lengths = [self._opened[file].seconds for file in readable]
+        if len(readable) < 2:
+            return bool(readable)
+        if len(files) <= _USUAL_TRACKS and lengths[-1] >= _LENGTH_RATIO * lengths[0]:
+            return True
+        longest, *others = map(self._envelope, readable[:_SAMPLED_FILES])
+        return levels.take_turns([longest, *others]) or any(levels.share_sound(longest, other) for other in others)
+
+    def _is_mix_of(self, file: Path, tracks: list[Path]) -> bool:
+        """A stereo mix stays with its tracks, where detection knows it and leaves it out."""
+        if len(self._multichannel) > _SAMPLED_FILES or file not in self._opened:
+            return False
+        sampled = [track for track in tracks if track in self._opened][:_SAMPLED_FILES]
+        return any(levels.share_sound(self._envelope(file), self._envelope(track)) for track in sampled)
 
 
-def _holds_several_people(tracks: Tracks) -> bool:
-    """Two channels are each the loudest at times, against their own usual level. One person's, in stereo, are not."""
-    levels = np.zeros((len(tracks.names), 0))
-    with suppress(InputError):
-        for block in itertools.islice(tracks.blocks(_RATE, _STRETCH * _RATE), _STRETCHES):
-            levels = np.hstack([levels, 10 * np.log10(block.reshape(len(block), -1, _FRAME).var(axis=2) + 1e-12)])
-            heard = levels[:, levels.max(axis=0) > -119]
-            if not heard.size:
-                continue
-            floors, peaks = np.percentile(heard, [10, 97], axis=1, keepdims=True)
-            relative = (heard - peaks)[(peaks - floors).ravel() > 6]
-            if len(relative) > 1:
-                leads = (relative > -15) & (relative > np.sort(relative, axis=0)[-2] + 5)
-                if np.count_nonzero(leads.sum(axis=1) >= 5) > 1:
-                    return True
-    return False
+def _alone(file: Path) -> AudioSet:
+    return AudioSet(unicodedata.normalize("NFC", file.stem), [file])
+
+
+def _by_shared_stems(files: list[Path]) -> list[AudioSet]:
+    """`visit1_doctor`, `visit1_patient`, `visit2_doctor`... are a recording for each stem, if most files fit that."""
+    groups = by_stem(without_shared_ending([file.stem for file in files]), files)
+    names_repeat = sum(map(len, groups.values())) < len(files)
+    shared = [people for stem, people in groups.items() if stem and len(people) > 1]
+    if names_repeat or len(shared) < 2 or sum(map(len, shared)) <= _PAIRED_SHARE * len(files):
+        return []
+    return [AudioSet(stem, list(people.values()), list(people)) for stem, people in groups.items() if stem]

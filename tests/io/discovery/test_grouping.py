@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import RTTM, grid, layers
+from helpers import grid, layers
 
 import turnscope as ts
 
@@ -52,8 +52,3 @@ def test_unrelated_monologues_are_not_made_into_a_conversation(here):
     assert list(people(talks)) == ["part_0", "part_1"]
     assert all("no speaker information" in talk.notes[0] for talk in talks)
     assert people(ts.load_all("talks", recording="both")) == {"both": ("part_0", "part_1")}
-
-
-def test_a_folder_says_what_it_left_out(here):
-    here("in/meet.rttm", RTTM), here("in/meet.TextGrid", FIRST), here("in/other.eaf", "x"), here("in/README.txt", "x")
-    assert ts.load("in").notes == ("Not read, though in the same folder: 'other.eaf'.",)

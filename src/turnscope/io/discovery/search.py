@@ -1,0 +1,185 @@
+"""The one rule for what a recording is. docs/recordings.md states it for users."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from copy import replace
+from pathlib import Path
+
+from turnscope.core.errors import InputError, listed, quoted
+from turnscope.core.limits import MAX_NAME_LENGTH
+from turnscope.io.annotations.timingfile import TierChoice
+from turnscope.io.discovery.folders import Walk
+from turnscope.io.discovery.inputs import PathsLike, checked_paths, entries_of, is_audio, may_hold_timings
+from turnscope.io.discovery.recording import Candidate, Discovery, LeftOut, Recording
+from turnscope.io.discovery.results import results_among
+from turnscope.io.discovery.selection import Selection
+from turnscope.io.discovery.timingfiles import TimingFiles
+from turnscope.io.names import folders_of, likeness, recording_key
+from turnscope.io.regions import Regions
+
+_NO_SPLITS = "has no splits; they are for the folder of the ICSI, AMI or Map Task corpus"
+_LONGEST_QUALIFIED_NAME = MAX_NAME_LENGTH - 10  # with room for a number
+
+
+def discover(
+    inputs: PathsLike,
+    selection: Selection,
+    *,
+    tiers: TierChoice | None = None,
+    audio_only: bool = False,
+    every_subfolder: bool = False,
+    avoided: Iterable[Path] = (),
+) -> Discovery:
+    """The recordings in files, folders and corpora, and everything there that is part of none.
+
+    Timings are read, and audio is only grouped. A recording that cannot be read is returned with its problem.
+
+    Args:
+        inputs: A path or several.
+        selection: Which recordings, and which part of each.
+        tiers: A choice of tiers that several searches share. Its owner checks that each pattern matched.
+        audio_only: Whether the work needs the sound, so that timing files are of no use.
+        every_subfolder: Whether to search below a folder that holds recordings itself.
+        avoided: Files and folders of the same request that are no recordings, such as its labels and its output.
+    """
+    paths = checked_paths(inputs)
+    if audio_only or selection.names is not None:
+        _check_audio(paths, audio_only)
+    walk = Walk(
+        selection=selection,
+        tiers=tiers or TierChoice.of(selection.tiers, selection.laughter_tiers),
+        regions=Regions(selection.uem, selection.start, selection.end),
+        audio_only=audio_only or selection.names is not None,
+        every_subfolder=every_subfolder,
+        visited={path.resolve() for path in avoided},
+    )
+    candidates = walk.through(paths)
+    _check_each_holds_something(paths, candidates, walk)
+    if tiers is None and not any(candidate.problem for candidate in candidates):
+        walk.tiers.check_all_matched()
+    if tiers is None and selection.split is not None and not walk.found_corpus:
+        raise InputError(_NO_SPLITS, paths[0])
+    named = _picked(_named_apart(candidates), selection.recording, paths, walk)
+    recordings = [_read(name, candidate, walk.regions, selection.names) for name, candidate in named]
+    return Discovery(recordings, list(dict.fromkeys(walk.left_out)), walk.found_corpus)
+
+
+def discover_sets(
+    requests: Sequence[tuple[PathsLike, Selection]], *, every_subfolder: bool = False, avoided: Iterable[Path] = ()
+) -> list[Discovery]:
+    """`discover` for collections of mixed origin. The first request's tiers and split hold wherever they apply."""
+    inputs, first = requests[0]
+    tiers = TierChoice.of(first.tiers, first.laughter_tiers, optional=True)
+    avoided = list(avoided)
+    discoveries = [
+        discover(paths, selection, tiers=tiers, every_subfolder=every_subfolder, avoided=avoided)
+        for paths, selection in requests
+    ]
+    if first.split is not None and not any(discovery.has_corpus for discovery in discoveries):
+        raise InputError(_NO_SPLITS, checked_paths(inputs)[0])
+    if any(not recording.problem for discovery in discoveries for recording in discovery.recordings):
+        tiers.check_all_matched()
+    return discoveries
+
+
+def timings_in(folder: Path, selection: Selection, tiers: TierChoice) -> list[Recording]:
+    """The recordings in the timing files that lie directly in a folder, whatever audio lies beside them."""
+    regions = Regions(selection.uem, selection.start, selection.end)
+    files = [entry for entry in entries_of(folder) if may_hold_timings(entry) and entry.is_file()]
+    written = results_among(files)
+    timings = TimingFiles(tiers, regions, left_out=[])
+    timings.add_found([file for file in files if file not in written], has_audio=False, has_subfolders=True)
+    return [_read(candidate.name, candidate, regions) for candidate in timings.candidates(None)]
+
+
+def _check_audio(paths: list[Path], audio_only: bool) -> None:
+    for path in paths:
+        if path.is_dir() or is_audio(path):
+            continue
+        if audio_only:
+            raise InputError("is not an audio file (such as WAV, FLAC, MP3, M4A or Opus) or a video", path)
+        raise InputError("names are for audio tracks; a timing file names its own speakers", path)
+
+
+def _check_each_holds_something(paths: list[Path], candidates: list[Candidate], walk: Walk) -> None:
+    """A folder that gives no recording is a mistake, even beside inputs that do."""
+    for folder in filter(Path.is_dir, paths):
+        files = (file for candidate in candidates for file in (*candidate.paths, *candidate.audio))
+        if any(file.is_relative_to(folder) for file in files):
+            continue
+        cause = "the folder holds no audio" if walk.audio_only else "the folder holds no audio or timing files"
+        unread = [entry for entry in walk.left_out if entry.path.is_relative_to(folder)]
+        if unread:
+            first = max(unread, key=lambda entry: bool(entry.detail))
+            cause += f" ({quoted(first.path.name)} was not read: {first.detail or first.reason})"
+        raise InputError(cause, folder)
+
+
+def _named_apart(candidates: list[Candidate]) -> list[tuple[str, Candidate]]:
+    """Recordings of one name get the names of their folders in front, and failing that a number behind."""
+    counts = Counter(recording_key(candidate.name) for candidate in candidates)
+    if len(counts) == len(candidates):
+        return [(candidate.name, candidate) for candidate in candidates]
+    folders = folders_of(candidate.paths[0] for candidate in candidates)
+    root = Path(os.path.commonpath(folders))
+    named = []
+    taken = set[str]()
+    for candidate, folder in zip(candidates, folders, strict=True):
+        name = candidate.name
+        if counts[recording_key(name)] > 1:
+            above = folder.parent if folder.name == name and folder != root else folder
+            name = "_".join([*above.relative_to(root).parts, name])[-_LONGEST_QUALIFIED_NAME:]
+        unique = name
+        number = 1
+        while likeness(recording_key(unique)) in taken:
+            number += 1
+            unique = f"{name}_{number}"
+        taken.add(likeness(recording_key(unique)))
+        named.append((unique, candidate))
+    return named
+
+
+def _picked(
+    named: list[tuple[str, Candidate]], wanted: str | None, inputs: list[Path], walk: Walk
+) -> list[tuple[str, Candidate]]:
+    """The recording that the user asked for. A name that none has is given to audio."""
+    first = named[0][1]
+    if wanted is None:
+        # Several tracks have only their folder's name to go by, so a UEM of one recording names them.
+        if len(named) == len(walk.regions.names) == 1 and first.read is None and len(first.audio) > 1:
+            return [(walk.regions.names[0], first)]
+        return named
+    failed = [candidate for _, candidate in named if candidate.problem]
+    matching = [(name, candidate) for name, candidate in named if recording_key(name) == recording_key(wanted)]
+    if matching:
+        walk.left_out += [LeftOut(candidate.paths[0], "it cannot be read") for candidate in failed]
+        return matching
+    if failed:
+        return [(failed[0].name, failed[0])]
+    if len(named) == 1 and first.read is None:
+        return [(wanted, first)]
+    if all(map(is_audio, inputs)):
+        return [(wanted, Candidate(name=wanted, paths=inputs, audio=inputs))]
+    names = listed([name for name, _ in named])
+    raise InputError(f"there is no recording {quoted(wanted)}, only {names}", inputs[0])
+
+
+def _read(name: str, candidate: Candidate, regions: Regions, names: Sequence[str] | None = None) -> Recording:
+    recording = Recording(
+        name=name,
+        paths=candidate.paths,
+        audio=candidate.audio,
+        track_names=candidate.track_names if names is None else list(names),
+        regions=regions,
+        problem=candidate.problem,
+    )
+    if candidate.read is None:
+        return recording
+    try:
+        conversation = regions.apply(candidate.read())
+        if conversation.name != name:
+            conversation = replace(conversation, name=name)
+    except InputError as error:
+        return replace(recording, problem=error)
+    return replace(recording, conversation=conversation)
