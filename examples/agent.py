@@ -10,13 +10,19 @@ import soundfile
 
 import turnscope as ts
 
+BLOCK_SECONDS = 0.02
+
 names = ["chair", "designer", "engineer", "tester"]
-tracks, rates = zip(*(soundfile.read(files("turnscope") / f"data/demo/{name}.opus") for name in names), strict=True)
-audio, rate = np.column_stack(tracks), rates[0]
+tracks = []
+for name in names:
+    samples, rate = soundfile.read(files("turnscope") / f"data/demo/{name}.opus")
+    tracks.append(samples)
+audio = np.column_stack(tracks)
+block_size = round(BLOCK_SECONDS * rate)
 
 listener = ts.Listener(names, rate, threshold=0.6)
-for start in range(0, len(audio), rate // 50):
-    for event in listener.push(audio[start : start + rate // 50]):
+for start in range(0, len(audio), block_size):
+    for event in listener.push(audio[start : start + block_size]):
         if event.event == "speech_started":
             print(f"{event.decided:5.1f} s  {event.participant} is speaking")
         elif event.event == "turn_over":

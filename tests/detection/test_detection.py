@@ -9,6 +9,10 @@ from hypothesis import strategies as st
 import turnscope as ts
 from turnscope.acoustics.framing import framed
 from turnscope.analysis.pipeline import DEMO
+from turnscope.detection.features import FEATURE_NAMES, network_inputs
+from turnscope.detection.preparing import prepare
+from turnscope.detection.registry import find_detector
+from turnscope.io.audio.tracks import Tracks
 from turnscope.measures.detection_error import DetectionError, detection_error
 from turnscope.synthesis import sounds
 
@@ -16,7 +20,7 @@ TALK = taking_turns(3, 24)
 TRACKS = render(TALK)
 
 
-def error(tracks, talk=TALK, **options):
+def error_rate(tracks, talk=TALK, **options):
     return detection_error(talk, ts.detect(tracks, RATE, **options)).rate
 
 
@@ -32,13 +36,13 @@ def test_the_demo_meeting():
 
 @pytest.mark.parametrize("bleed", [8, 15, 30, 200])
 def test_bleed_is_not_speech(bleed):
-    assert error(render(TALK, bleed)) < 0.06
+    assert error_rate(render(TALK, bleed)) < 0.06
 
 
 @pytest.mark.parametrize("people", [1, 2, 9, 16])
 def test_any_number_of_tracks(people):
     talk = taking_turns(people, 6 + 3 * people)
-    assert error(render(talk), talk) < 0.06
+    assert error_rate(render(talk), talk) < 0.06
 
 
 @settings(max_examples=12)
@@ -50,13 +54,12 @@ def test_track_order_changes_nothing_and_gains_little(order, gains):
     assert detection_error(TALK, found).rate < 0.06
 
 
-@pytest.mark.parametrize("heard", ["bleed", "hiss", "nothing"])
-def test_a_wearer_who_never_speaks(heard):
+@pytest.mark.parametrize("content", ["bleed", "hiss", "nothing"])
+def test_a_wearer_who_never_speaks(content):
     talk = ts.Conversation({**TALK.speech, "ch4": []}, observed=TALK.observed)
     tracks = render(talk)
-    tracks[3] = {"bleed": tracks[3] * 3, "hiss": np.random.default_rng(0).normal(0, 1e-3, tracks.shape[1])}.get(
-        heard, 0
-    )
+    hiss = np.random.default_rng(0).normal(0, 1e-3, tracks.shape[1])
+    tracks[3] = {"bleed": tracks[3] * 3, "hiss": hiss, "nothing": 0}[content]
     found = ts.detect(tracks, RATE)
     assert not found.speech["ch4"]
     assert detection_error(talk, found).rate < 0.06
@@ -64,7 +67,7 @@ def test_a_wearer_who_never_speaks(heard):
 
 def test_noise_that_starts_midway_is_not_speech():
     fan = np.random.default_rng(0).normal(0, 0.002, TRACKS.shape) * (np.arange(TRACKS.shape[1]) > 8 * RATE)
-    assert error(TRACKS + fan) < 0.06
+    assert error_rate(TRACKS + fan) < 0.06
 
 
 @pytest.mark.parametrize("samples", [3, 700, 5 * RATE])
@@ -77,7 +80,7 @@ def test_silence_and_hiss_hold_no_speech(samples, level):
 
 def test_arrays_either_way_round_and_in_whole_numbers():
     assert ts.detect(TRACKS.T, RATE) == ts.detect(TRACKS, RATE)
-    assert error((TRACKS * 32_767).astype(np.int16)) < 0.06
+    assert error_rate((TRACKS * 32_767).astype(np.int16)) < 0.06
     with pytest.raises(ts.InputError, match="needs its rate"):
         ts.detect(TRACKS)
 
@@ -106,7 +109,8 @@ def test_a_mixed_track_is_one_participant_and_says_so(here, channels):
 @pytest.mark.parametrize("sound", [sounds.cough, sounds.keys, sounds.rustle, sounds.knocks, sounds.breath])
 def test_other_sounds_at_a_microphone_are_neither_speech_nor_laughter(sound):
     talk = ts.Conversation({"ch1": [(1, 4)], "ch2": [(10, 13)]}, observed=[(0, 14)])
-    tracks, made = render(talk), sound(np.random.default_rng(1))[: 4 * RATE]
+    tracks = render(talk)
+    made = sound(np.random.default_rng(1))[: 4 * RATE]
     tracks[:, 5 * RATE :][:, : len(made)] += np.outer([0.04, 0.007], made)
     found = ts.detect(tracks, RATE).crop(4.5, 9.5)
     assert not any([*found.speech.values(), *found.laughter.values()])
@@ -121,8 +125,39 @@ def test_soft_feedback_under_a_loud_speaker_is_kept():
 
 def test_a_talker_without_a_microphone_is_nobody():
     talk = taking_turns(4, 30)
-    heard = ts.Conversation({name: talk.speech[name] for name in ("ch1", "ch2", "ch3")})
-    assert error(render(talk, bleed=20)[:3], heard) < 0.06
+    audible = ts.Conversation({name: talk.speech[name] for name in ("ch1", "ch2", "ch3")})
+    assert error_rate(render(talk, bleed=20)[:3], audible) < 0.06
+
+
+def features_by_name(samples):
+    recording = prepare(Tracks.from_array(samples, RATE)).recording
+    inputs = network_inputs(recording.spectra, recording.calibration, 0, recording.spectra.shape[1])
+    return dict(zip(FEATURE_NAMES, np.moveaxis(inputs, 2, 0), strict=True))
+
+
+def test_each_feature_has_its_own_name_and_column():
+    features = features_by_name(TRACKS)
+    assert len(features) == len(FEATURE_NAMES) == len(find_detector().network.weights["in"])
+    assert [name for name, values in features.items() if not values.any()] == ["is_only_track"]
+    first_speaks_alone = slice(50, 100)
+    for name in ("lead_over_rival", "level_over_bleed"):
+        first, *others = features[name][:, first_speaks_alone].mean(axis=1)
+        assert first > 0 > max(others)
+
+
+def test_a_lone_track_has_no_rival():
+    features = features_by_name(TRACKS[0])
+    assert features["is_only_track"].all()
+    assert not any(values.any() for name, values in features.items() if "rival" in name)
+
+
+def test_a_detector_is_found_by_its_name_in_any_case_and_nothing_else_is_one():
+    joint = find_detector("Joint-3", labels="xave")
+    assert (joint.joint, len(joint.minimum), joint.labels) == ((2, 2), 3, "xave")
+    with pytest.raises(ts.InputError, match="neither a file nor one of neural, independent, joint"):
+        find_detector("missing")
+    with pytest.raises(ts.InputError, match="is no detector"):
+        find_detector(joint.mixtures.transitions)
 
 
 def test_blocks_leave_no_seams(monkeypatch):
@@ -135,9 +170,8 @@ def test_blocks_leave_no_seams(monkeypatch):
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=6), st.integers(1, 5), st.integers(0, 4))
 def test_windows_are_centred_whatever_the_blocks(sizes, hop, margin):
     samples = np.arange(1, sum(sizes) + 1, dtype=np.float32)
-    found = np.concatenate(
-        list(framed(np.split(samples[None], np.cumsum(sizes)[:-1], axis=1), hop + 2 * margin, hop)), axis=1
-    )
+    blocks = np.split(samples[None], np.cumsum(sizes)[:-1], axis=1)
+    found = np.concatenate(list(framed(blocks, hop + 2 * margin, hop)), axis=1)
     padded = np.pad(samples, (margin, hop + margin))
     assert found[0].tolist() == [padded[at : at + hop + 2 * margin].tolist() for at in range(0, len(samples), hop)]
 

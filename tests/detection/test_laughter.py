@@ -1,5 +1,5 @@
+import copy
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ from helpers import RATE, render, taking_turns
 import turnscope as ts
 from turnscope.acoustics.spectrum import spectra
 from turnscope.detection import bouts
-from turnscope.detection.neural import activity
+from turnscope.detection.segmentation import segment
 from turnscope.synthesis.voices import find_voices
 
 LAUGHS = {"ch1": [(3, 3.8), (12, 12.8)], "ch2": [(8.4, 9.2), (12.2, 13)]}
@@ -21,7 +21,9 @@ TALK = ts.Conversation(
 
 def trill(seconds, hertz=900):
     time = np.arange(round(seconds * RATE)) / RATE
-    return 0.06 * sum(np.sin(2 * np.pi * hertz * h * time) / h for h in (1, 2, 3)) * (np.sin(2 * np.pi * 9 * time) > 0)
+    tone = sum(np.sin(2 * np.pi * hertz * harmonic * time) / harmonic for harmonic in (1, 2, 3))
+    pulses = np.sin(2 * np.pi * 9 * time) > 0
+    return 0.06 * tone * pulses
 
 
 @pytest.fixture
@@ -35,24 +37,23 @@ def odd_laughs(here):
 
 
 def test_a_laugh_takes_its_time_from_speech_and_a_flicker_is_none():
-    beliefs = np.zeros((2, 300), np.float32)
-    beliefs[0, 20:100] = beliefs[1, 100:150] = beliefs[0, 200:280] = 1
-    beliefs[:, 240:244] = [[0], [1]]
-    found = activity(beliefs)
+    posteriors = np.zeros((2, 300), np.float32)
+    posteriors[0, 20:100] = posteriors[1, 100:150] = posteriors[0, 200:280] = 1
+    posteriors[:, 240:244] = [[0], [1]]
+    found = segment(posteriors)
     assert np.array([*found.speech, *found.laughter]) == pytest.approx(np.array([(0.4, 2), (4, 5.6), (2, 3)]), abs=0.05)
 
 
 def test_voicing_is_measured_for_each_bout():
     samples = np.concatenate([trill(1, 200), np.random.default_rng(0).normal(0, 0.05, RATE)]).astype(np.float32)
-    voiced, breathy = bouts.voicing(
-        np.concatenate(list(spectra([samples[None]])), axis=1)[0], ts.Spans([(0, 0.9), (1.1, 2)])
-    )
-    assert voiced > 0.6 > bouts.VOICED > breathy
+    (track,) = np.concatenate(list(spectra([samples[None]])), axis=1)
+    voiced, breathy = bouts.voicing(track, ts.Spans([(0, 0.9), (1.1, 2)]))
+    assert voiced > 0.6 > bouts.VOICED_FRACTION > breathy
 
 
 @pytest.mark.parametrize("speech", [TALK.speech, {}])
 def test_training_adapts_to_the_users_laughs(odd_laughs, run, speech):
-    ts.save(replace(TALK, speech=speech), "talk.rttm")
+    ts.save(copy.replace(TALK, speech=speech), "talk.rttm")
     assert not any(ts.detect("talk.wav").laughter.values())
     assert run("train", "laughter", "talk.wav", "-o", "mine.npz")[0] == 0
     _, out, _ = run(
@@ -60,10 +61,10 @@ def test_training_adapts_to_the_users_laughs(odd_laughs, run, speech):
     )
     laughs = json.loads(out)["laughs"]
     assert [(laugh["participant"], laugh["shared"]) for laugh in laughs] == [
-        ("ch1", 0),
-        ("ch2", 0),
-        ("ch1", 1),
-        ("ch2", 1),
+        ("ch1", False),
+        ("ch2", False),
+        ("ch1", True),
+        ("ch2", True),
     ]
     found = ts.load("found.TextGrid")
     assert [spans.duration for spans in found.laughter.values()] == pytest.approx([1.6, 1.6], abs=0.3)
@@ -80,9 +81,9 @@ def test_tracks_that_share_a_stem_are_one_recording_to_train_on(odd_laughs, run)
     for visit in ("v1", "v2"):
         for name, track in zip(TALK.participants, soundfile.read("talk.wav")[0].T, strict=True):
             soundfile.write(f"in/{visit}_{name}.wav", track, RATE)
-    ts.save(replace(TALK, name="v1"), "in/v1.rttm")
+    ts.save(copy.replace(TALK, name="v1"), "in/v1.rttm")
     assert "no labels for recording 'v2'" in run("train", "laughter", "in", "-o", "mine.npz")[2]
-    ts.save(replace(TALK, name="v2"), "in/v2.rttm")
+    ts.save(copy.replace(TALK, name="v2"), "in/v2.rttm")
     assert "to 2 recordings" in run("train", "laughter", "in", "-o", "mine.npz")[1]
 
 
@@ -90,8 +91,8 @@ def test_tracks_that_share_a_stem_are_one_recording_to_train_on(odd_laughs, run)
     ("labels", "cause"),
     [
         (None, "no labels for recording 'talk'"),
-        (replace(TALK, laughter=None), "hold 0 laughs"),
-        (replace(TALK, laughter={"Ann": [(1, 2)]}), "the labels name 'Ann'"),
+        (copy.replace(TALK, laughter=None), "hold 0 laughs"),
+        (copy.replace(TALK, laughter={"Ann": [(1, 2)]}), "the labels name 'Ann'"),
     ],
 )
 def test_labels_that_cannot_be_used(odd_laughs, run, labels, cause):
@@ -103,10 +104,13 @@ def test_labels_that_cannot_be_used(odd_laughs, run, labels, cause):
 
 
 def test_real_laughs_go_to_those_who_laugh_even_together(data):
-    talk = replace(taking_turns(3, 12), observed=[(0, 20)], laughter={"ch1": [(13, 15), (17, 19)], "ch2": [(13.2, 15)]})
+    talk = copy.replace(
+        taking_turns(3, 12), observed=[(0, 20)], laughter={"ch1": [(13, 15), (17, 19)], "ch2": [(13.2, 15)]}
+    )
     audio = data / "audio"
     laughs = [files for files in find_voices(audio / "emogator/laugh") if len(files) > 2]
     scene = ts.render(talk, audio / "librispeech/train-clean-100", ts.Room(disturbances=0), laughs=laughs, seed=0)
     found = ts.detect(scene.tracks, scene.rate)
     for name, spans in scene.reference.laughter.items():
         assert found.laughter[name].duration == pytest.approx(spans.duration, rel=0.35)
+    assert (found.laughter["ch1"] & found.laughter["ch2"] & ts.Spans([(13, 15)])).duration > 0.5

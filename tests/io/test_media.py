@@ -1,4 +1,4 @@
-"""Video, several streams and SPHERE."""
+"""Video, several streams, SPHERE, and reading in blocks."""
 
 from fractions import Fraction
 from pathlib import Path
@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 import turnscope as ts
+from turnscope.io.audio.clock import Clock
 from turnscope.io.audio.tracks import Tracks
 
 RATE = 48_000
@@ -31,7 +32,9 @@ def write(path, codec, tracks, video=False, titles=(), sent=lambda stream, time:
                 container.mux(picture.encode(av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))))
             for number, (stream, track) in enumerate(zip(streams, tracks, strict=True)):
                 frame = av.AudioFrame.from_ndarray(track[None, at : at + RATE // 5], "flt", "mono")
-                frame.rate, frame.pts, frame.time_base = RATE, at, Fraction(1, RATE)
+                frame.rate = RATE
+                frame.pts = at
+                frame.time_base = Fraction(1, RATE)
                 container.mux([packet for packet in stream.encode(frame) if sent(number, at / RATE)])
         for stream in container.streams:
             container.mux(stream.encode(None))
@@ -39,6 +42,7 @@ def write(path, codec, tracks, video=False, titles=(), sent=lambda stream, time:
 
 
 def onsets(*paths):
+    """When each track's tone starts, in seconds."""
     tracks = Tracks.open(paths)
     samples = np.hstack(list(tracks.blocks(8000, 8000)))
     assert tracks.seconds == pytest.approx(6, abs=0.1)
@@ -85,18 +89,43 @@ def test_a_video_that_is_cut_short_or_mute_is_refused(here):
         ts.load(write("mute.mp4", "aac", [], True))
 
 
+@pytest.mark.parametrize("size", [1_000, 65_536, 100_001])
+def test_blocks_of_any_size_hold_each_channel_shifted_onto_its_clock(size):
+    samples = np.random.default_rng(0).uniform(-1, 1, (3, 150_000)).astype(np.float32)
+    tracks = Tracks.from_array(samples, 1_000).with_clocks([None, Clock(start=70), Clock(start=-70)])
+    joined = np.hstack(list(tracks.blocks(1_000, size)))
+    assert 0 <= joined.shape[1] - 220_000 < size
+    expected = np.zeros_like(joined)
+    expected[0, :150_000] = samples[0]
+    expected[1, 70_000:220_000] = samples[1]
+    expected[2, :80_000] = samples[2, 70_000:]
+    assert np.array_equal(joined, expected)
+
+
+def test_excerpts_span_blocks_and_are_silent_outside_the_audio():
+    samples = np.arange(1, 70_001, dtype=np.float32)
+    tracks = Tracks.from_array([samples, -samples], 1_000)
+    assert tracks.excerpts([(0, -1), (1, 65_535), (0, 69_998)], 1_000, 3).tolist() == [
+        [0, 1, 2],
+        [-65_536, -65_537, -65_538],
+        [69_999, 70_000, 0],
+    ]
+    assert tracks.excerpts([], 1_000, 3).shape == (0, 3)
+
+
 def shorten(samples):
     """The least that Shorten allows: one channel, in blocks of 256 with no prediction."""
 
     def rice(value, bits):
         return "0" * (value >> bits) + "1" + format(value % 2**bits, f"0{bits}b")[: bits or 0]
 
-    def whole(value):
+    def header_field(value):
         return rice(9, 2) + rice(value, 9)
 
-    bits = "".join(map(whole, (5, 1, 256, 0, 0, 0)))  # signed little-endian, channels, block, order, means, skip
+    bits = "".join(map(header_field, (5, 1, 256, 0, 0, 0)))  # signed little-endian, channels, block, order, means, skip
     for block in samples.reshape(-1, 256).tolist():
-        bits += rice(0, 2) + rice(12, 3) + "".join(rice(2 * s if s >= 0 else -2 * s - 1, 13) for s in block)
+        unsigned = [2 * sample if sample >= 0 else -2 * sample - 1 for sample in block]
+        bits += rice(0, 2) + rice(12, 3) + "".join(rice(value, 13) for value in unsigned)
     bits += rice(4, 2)
     bits += "0" * (-len(bits) % 32)
     return b"ajkg\2" + int(bits, 2).to_bytes(len(bits) // 8)

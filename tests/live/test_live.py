@@ -26,19 +26,19 @@ def events(rate):
     return ts.Listener(NAMES, rate).push(AUDIO[rate])
 
 
-def spoken(found, names):
-    return {
-        name: np.reshape([e.time for e in found if e.participant == name and "speech" in e.event], (-1, 2))
-        for name in names
-    }
+def talkspurts(found, names):
+    edges = {name: [] for name in names}
+    for event in found:
+        if event.event.startswith("speech"):
+            edges[event.participant].append(event.time)
+    return {name: np.reshape(times, (-1, 2)) for name, times in edges.items()}
 
 
 @pytest.mark.parametrize("rate", AUDIO)
 def test_speech_is_found_soon_after_it_happens(rate):
-    assert detection_error(TALK, ts.Conversation(spoken(events(rate), NAMES))).rate < 0.08
-    assert (
-        max(event.decided - event.time for event in events(rate) if event.event.startswith(("speech", "pause"))) < 0.45
-    )
+    assert detection_error(TALK, ts.Conversation(talkspurts(events(rate), NAMES))).rate < 0.08
+    delays = [event.decided - event.time for event in events(rate) if event.event.startswith(("speech", "pause"))]
+    assert max(delays) < 0.45
     assert {event.event for event in events(rate)} == {
         "speech_started",
         "speech_stopped",
@@ -53,7 +53,8 @@ def test_speech_is_found_soon_after_it_happens(rate):
     st.sampled_from([*AUDIO]), st.lists(st.sampled_from([0, 1, 2, 3, 159, 1_280, 30_001]), max_size=9), st.booleans()
 )
 def test_block_size_changes_no_event(rate, sizes, time_first):
-    listener, cuts = ts.Listener(NAMES, rate), np.cumsum(np.resize([4_000, *sizes], 1_000))
+    listener = ts.Listener(NAMES, rate)
+    cuts = np.cumsum(np.resize([4_000, *sizes], 1_000))
     blocks = np.split(AUDIO[rate], cuts, axis=1)
     assert [event for block in blocks for event in listener.push(block.T if time_first else block)] == events(rate)
 
@@ -63,21 +64,20 @@ def test_block_size_changes_no_event(rate, sizes, time_first):
 def test_later_audio_changes_no_earlier_event(seconds):
     other = AUDIO[RATE].copy()
     other[:, seconds * RATE :] = 5 * other[::-1, : -seconds * RATE]
-    earlier = [
-        [event for event in found if event.decided <= seconds]
-        for found in (ts.Listener(NAMES, RATE).push(other), events(RATE))
-    ]
-    assert earlier[0] == earlier[1]
+    expected = [event for event in events(RATE) if event.decided <= seconds]
+    assert [event for event in ts.Listener(NAMES, RATE).push(other) if event.decided <= seconds] == expected
 
 
 @settings(max_examples=60)
 @given(conversations(), st.integers(1, 30))
 def test_activity_gives_the_talkspurts_and_the_predictions_of_a_replay(talk, size):
     talk = ts.Conversation(talk.speech, observed=[(0, 13)])
-    listener, active = ts.Listener(talk.participants, 20), talk.chronogram(0.05).speech
+    listener = ts.Listener(talk.participants, 20)
+    active = talk.chronogram(0.05).speech
     found = [event for at in range(0, 260, 5 * size) for event in listener.push(active[:, at : at + 5 * size])]
-    assert ts.Conversation(spoken(found, talk.participants)).speech == talk.talkspurts()
-    pauses, replayed = [event for event in found if event.event == "pause"], ts.predict(talk).pauses
+    assert ts.Conversation(talkspurts(found, talk.participants)).speech == talk.talkspurts()
+    pauses = [event for event in found if event.event == "pause"]
+    replayed = ts.predict(talk).pauses
     assert [(event.time, event.participant) for event in pauses] == [(pause.time, pause.speaker) for pause in replayed]
     assert [event.p for event in pauses] == pytest.approx([pause.p_shift for pause in replayed], abs=2e-4)
 
@@ -95,8 +95,9 @@ def test_a_long_silence_ends_the_turn_and_finishing_ends_speech():
 
 
 def test_memory_stays_constant(monkeypatch):
-    monkeypatch.setattr("turnscope.live.streaming_detector.MEMORY", 200)
-    listener, sizes = ts.Listener(NAMES, RATE), []
+    monkeypatch.setattr("turnscope.live.streaming_detector.CALIBRATION_FRAMES", 200)
+    listener = ts.Listener(NAMES, RATE)
+    sizes = []
     for _ in range(4):
         listener.push(AUDIO[RATE])
         sizes.append(len(pickle.dumps(listener._feed)))
@@ -125,9 +126,9 @@ def test_the_command(run, monkeypatch):
 
     status, out, _ = live(AUDIO[RATE].T.astype("<f4").tobytes(), "--format", "f32le")
     assert (status, [*map(json.loads, out.splitlines())]) == (0, [event.to_dict() for event in events(RATE)])
-    first = json.loads(
-        live((AUDIO[RATE].T * 32_767).astype("<i2").tobytes()[:-1], "--names", "A,B,C")[1].splitlines()[0]
-    )
+    cut_in_mid_sample = (AUDIO[RATE].T * 32_767).astype("<i2").tobytes()[:-1]
+    _, out, _ = live(cut_in_mid_sample, "--names", "A,B,C")
+    first = json.loads(out.splitlines()[0])
     assert (first["event"], first["participant"], "p" in first) == ("speech_started", "A", False)
     assert live(b"") == (0, "", "")
     assert "not raw samples" in live(b"RIFF....WAVE")[2]

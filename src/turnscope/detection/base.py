@@ -1,4 +1,4 @@
-"""What every way of detecting is given, and what it gives back."""
+"""What every detector is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -14,23 +14,34 @@ class Recording:
     """Tracks on one clock, and the measurements of those that are someone's microphone."""
 
     tracks: Tracks
+    """All tracks, including copies and mixes."""
     kept: list[int]
+    """The indices of the tracks that are someone's microphone."""
     spectra: Spectra
+    """[kept tracks, frames, COLUMNS]."""
     calibration: Calibration
+    """The levels, noise floors and leakage of the kept tracks."""
+
+    @property
+    def participants(self) -> list[str]:
+        """The names of the kept tracks."""
+        return [self.tracks.names[track] for track in self.kept]
 
 
 @dataclass(frozen=True)
 class Activity:
-    """One participant's."""
+    """When one participant vocalises."""
 
     speech: Spans
     laughter: Spans | None = None
-    """None from a method that knows nothing of laughter."""
+    """None from a detector that does not model laughter."""
     doubtful: Spans = Spans()  # noqa: RUF009
     """Sound that is probably not theirs, but is kept in exported audio while nobody else talks."""
 
 
 class Detector(ABC):
+    """A method that tells each wearer's speech from bleed and noise."""
+
     @abstractmethod
     def find(self, recording: Recording) -> list[Activity]:
-        """What the wearer of each kept track does."""
+        """The activity of each kept track's wearer, in the order of the tracks."""

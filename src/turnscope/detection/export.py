@@ -1,6 +1,6 @@
 """Writing each track with everything but its wearer faded out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -13,68 +13,100 @@ from turnscope.core.progress import tracked
 from turnscope.core.spans import Spans
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.detection.base import Activity
-from turnscope.io.audio.audiofile import READ_FRAMES, Samples
+from turnscope.io.audio.reader import READ_FRAMES, Coding, Samples
 from turnscope.io.audio.source import Source
 from turnscope.io.audio.tracks import Tracks
 from turnscope.io.names import as_folder, distinct
 from turnscope.io.output import write_files
 
-_FADE = 0.04
-_MARGIN = 0.02, 0.04  # seconds kept whole before and after, even while someone else talks
-_FREE_MARGIN = 0.15, 0.25  # the same while nobody does
-_RINGING = 0.3  # seconds for which someone else's talk is still heard
+_FADE_SECONDS = 0.04
+_TIGHT_MARGIN_SECONDS = (0.02, 0.04)
+"""What is kept before and after the wearer's sound, even while someone else talks."""
+_WIDE_MARGIN_SECONDS = (0.15, 0.25)
+"""What is kept before and after it while nobody else talks."""
+_RINGING_SECONDS = 0.3
+"""How long someone else's talk is still audible after it ends."""
+
 _SUFFIXES = {"FLAC": ".flac", "AIFF": ".aiff", "CAF": ".caf", "W64": ".w64", "AU": ".au", "NIST": ".sph"}
-_LARGEST_WAV = 2**32 - 2**16
+_LARGEST_WAV_BYTES = 2**32 - 2**16
 
 
 def targets(tracks: Tracks, folder: Path) -> dict[str, Path]:
+    """The file that each track would be exported to."""
     stems = distinct(tracks.names, as_folder)
-    suffixes = (_SUFFIXES.get(source.coding[0], ".wav") for source in tracks.apart)
-    return {name: folder / (stems[name] + suffix) for name, suffix in zip(tracks.names, suffixes, strict=True)}
+    return {
+        name: folder / (stems[name] + _SUFFIXES.get(source.reader.coding.format, ".wav"))
+        for name, source in tracks.sources_by_name().items()
+    }
 
 
 def export(tracks: Tracks, activities: Mapping[str, Activity], folder: Path) -> list[Path]:
-    paths, sources = targets(tracks, folder), dict(zip(tracks.names, tracks.apart, strict=True))
-    vocal = {name: own.speech | (own.laughter or Spans()) for name, own in activities.items()}
+    """Write a file for each participant, and return their paths."""
+    paths = targets(tracks, folder)
+    sources = tracks.sources_by_name()
+    vocal = {name: activity.speech | (activity.laughter or Spans()) for name, activity in activities.items()}
     files = []
-    for name, own in vocal.items():
+    for name, activity in activities.items():
         others = Spans.union(spans for other, spans in vocal.items() if other != name)
-        likely = own | activities[name].doubtful
-        free = (likely.pad(*_FREE_MARGIN) - others.pad(2 * _FADE, _RINGING)).touching(likely.pad(*_MARGIN))
-        kept = (own.pad(*_MARGIN) | free).bridge(2 * _FADE)
-        files.append((paths[name], partial(_write, name, sources[name], kept)))
+        kept = _spans_to_keep(vocal[name], activity.doubtful, others)
+        files.append((paths[name], partial(_write_track, name, sources[name], kept)))
     write_files(files, tracks.paths)
     return [path for path, _ in files]
 
 
-def _write(name: str, source: Source, kept: Spans, path: Path) -> None:
-    (kind, subtype), rate = source.coding, round(source.rate)
-    frames = round(source.seconds * rate)
-    if kind.startswith("WAV") and frames * source.channels * (8 if subtype == "DOUBLE" else 4) > _LARGEST_WAV:
-        kind = "RF64"
-    pieces = source.on_clock(source.pieces(), source.channels, source.rate, "VHQ")
+def _spans_to_keep(vocal: Spans, doubtful: Spans, others: Spans) -> Spans:
+    """The wearer's sound with a tight margin, and while the others are quiet, doubtful sound and a wide margin too."""
+    possible = vocal | doubtful
+    bleed = others.pad(2 * _FADE_SECONDS, _RINGING_SECONDS)
+    clear_of_bleed = possible.pad(*_WIDE_MARGIN_SECONDS) - bleed
+    generous = clear_of_bleed.touching(possible.pad(*_TIGHT_MARGIN_SECONDS))
+    return (vocal.pad(*_TIGHT_MARGIN_SECONDS) | generous).bridge(2 * _FADE_SECONDS)
+
+
+class _Fader:
+    """A gain that is 1 within the spans, and rises and falls as half a cosine just outside them."""
+
+    def __init__(self, spans: Spans) -> None:
+        starts = spans.starts / TICKS_PER_SECOND
+        ends = spans.ends / TICKS_PER_SECOND
+        self._corner_times = np.column_stack([starts - _FADE_SECONDS, starts, ends, ends + _FADE_SECONDS]).ravel()
+        self._corner_gains = np.tile([0.0, 1, 1, 0], len(spans))
+
+    def gains(self, times: NDArray[np.float64]) -> Samples:
+        if not len(self._corner_times):
+            return np.zeros(len(times), np.float32)
+        gains: Samples = np.interp(times, self._corner_times, self._corner_gains).astype(np.float32)
+        is_fading = (gains > 0) & (gains < 1)
+        gains[is_fading] = np.sin(np.pi / 2 * gains[is_fading]) ** 2
+        return gains
+
+
+def _write_track(name: str, source: Source, kept: Spans, path: Path) -> None:
+    if source.clock.start > 0:  # a recorder that starts in mid-word would click
+        kept -= Spans([(0, source.clock.start + _FADE_SECONDS)])
+    fader = _Fader(kept)
+    rate = source.reader.rate
+    frames = round(source.end * round(rate))
+    file_format, subtype = _fitting_coding(source.reader.coding, frames * source.channels)
+    pieces = source.read(rate, quality="VHQ", keep_channels=True)
     try:
-        with path.open("wb") as raw, soundfile.SoundFile(raw, "w", rate, source.channels, subtype, format=kind) as file:
-            for piece in tracked(f"Writing {name}", _faded(pieces, kept, source), frames / READ_FRAMES):
-                file.write(piece if subtype in ("FLOAT", "DOUBLE") else piece.clip(-1, 1))
+        with (
+            path.open("wb") as raw,
+            soundfile.SoundFile(raw, "w", round(rate), source.channels, subtype, format=file_format) as file,
+        ):
+            written = 0
+            for piece in tracked(f"Writing {name}", pieces, frames / READ_FRAMES):
+                times = np.arange(written, written + len(piece)) / rate
+                faded = piece * fader.gains(times)[:, None]
+                file.write(faded if subtype in ("FLOAT", "DOUBLE") else faded.clip(-1, 1))
+                written += len(piece)
     except soundfile.LibsndfileError as error:
         raise InputError(f"cannot be written ({error.error_string.rstrip('.')})") from None
 
 
-def _faded(pieces: Iterable[Samples], kept: Spans, source: Source) -> Iterator[Samples]:
-    """Gains rise and fall as half a cosine, just outside what is kept."""
-    if source.clock.start > 0:  # a recorder that starts in mid-word would click
-        kept -= Spans([(0, source.clock.start + _FADE)])
-    starts, ends = kept.starts / TICKS_PER_SECOND, kept.ends / TICKS_PER_SECOND
-    corners = np.column_stack([starts - _FADE, starts, ends, ends + _FADE]).ravel()
-    heights, done = np.tile([0.0, 1, 1, 0], len(kept)), 0
-    for piece in pieces:
-        yield piece * _gain(np.arange(done, done + len(piece)) / source.rate, corners, heights)[:, None]
-        done += len(piece)
-
-
-def _gain(times: NDArray[np.float64], corners: NDArray[np.float64], heights: NDArray[np.float64]) -> Samples:
-    gain = np.interp(times, corners, heights).astype(np.float32) if len(corners) else np.zeros(len(times), np.float32)
-    sloping = (gain > 0) & (gain < 1)
-    gain[sloping] = np.sin(np.pi / 2 * gain[sloping]) ** 2
-    return gain
+def _fitting_coding(coding: Coding, samples: int) -> Coding:
+    """The same coding, or RF64 in place of a WAV file that might not hold so many samples."""
+    widest_sample = np.dtype(np.float64 if coding.subtype == "DOUBLE" else np.float32)
+    if coding.format.startswith("WAV") and samples * widest_sample.itemsize > _LARGEST_WAV_BYTES:
+        return Coding("RF64", coding.subtype)
+    return coding

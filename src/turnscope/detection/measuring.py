@@ -1,4 +1,4 @@
-"""The pass over the audio: everything that detection needs to know about it."""
+"""The pass over the audio, which decodes it and keeps everything that later stages need to know about it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,41 +11,77 @@ from turnscope.acoustics.spectrum import COLUMNS, HOP, RATE, STEP, WINDOW, Signa
 from turnscope.core.progress import tracked
 from turnscope.io.audio.tracks import Tracks
 
+type CrossSpectra = NDArray[np.complex128]
+"""[frequencies, tracks, tracks]."""
+
 _BLOCK_FRAMES = 400
+"""How many frames are decoded and measured at a time. It is even, so that a block holds whole windows."""
+
 _CROSS_WINDOWS = 1_500
+"""The most windows that the cross-spectra are estimated from."""
 _CROSS_BINS = slice(8, 80, 3)  # 200 to 2,000 Hz
+_FEWEST_CROSS_WINDOWS = 10
+_CROSS_WINDOWS_PER_TRACK = 3
+_POWER_FLOOR = 1e-20
+_WEIGHTING_EXPONENT = 0.25
+"""Dividing by power to this exponent goes halfway to equal weights, so that neither a bang nor the noise decides."""
 _HANN = np.hanning(WINDOW).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
+    """What one pass over the audio gives."""
+
     spectra: Spectra
-    cross: NDArray[np.complex128]
-    """[frequencies, tracks, tracks] cross-spectra, from windows spread evenly over the recording."""
+    """[tracks, frames, COLUMNS]: band levels and periodicity."""
+    cross_spectra: CrossSpectra
+    """From windows that are spread evenly over the recording. All zero if it is too short to estimate them."""
 
 
 def measure(tracks: Tracks) -> Measurements:
-    count, frames = len(tracks.names), ceil(tracks.seconds / STEP)
-    found = np.zeros((count, frames, COLUMNS), np.int16)
-    samples, stride = [], ceil(frames / 2 / _CROSS_WINDOWS)
+    """Decode the tracks at 16 kHz, block by block, and measure every frame. No samples are kept."""
+    frames = ceil(tracks.seconds / STEP)
+    all_spectra = np.zeros((len(tracks.names), frames, COLUMNS), np.int16)
+    sampler = _WindowSampler(frames)
 
-    def blocks() -> Iterator[Signal]:
-        reading = tracked("Reading", tracks.blocks(RATE, _BLOCK_FRAMES * HOP), frames / _BLOCK_FRAMES)
-        for number, block in enumerate(reading):
-            block = block[:, : max(1, frames - number * _BLOCK_FRAMES + 1) // 2 * WINDOW + WINDOW]
-            chosen = block.reshape(count, -1, WINDOW)[:, -number * _BLOCK_FRAMES // 2 % stride :: stride]
-            samples.append(np.fft.rfft(chosen * _HANN, norm="ortho")[..., _CROSS_BINS].T.astype(np.complex128))
+    blocks = tracked("Reading", tracks.blocks(RATE, _BLOCK_FRAMES * HOP), frames / _BLOCK_FRAMES)
+    measured = 0
+    for block_spectra in spectra(sampler.sample(blocks)):
+        count = min(block_spectra.shape[1], frames - measured)
+        all_spectra[:, measured : measured + count] = block_spectra[:, :count]
+        measured += count
+    # A codec may give a little less than it announced, so the last frame is repeated.
+    all_spectra[:, measured:] = all_spectra[:, measured - 1 : measured]
+    return Measurements(all_spectra, sampler.cross_spectra())
+
+
+class _WindowSampler:
+    """Keeps the complex spectra of evenly spread windows as the blocks go by, which saves decoding them twice."""
+
+    def __init__(self, frames: int) -> None:
+        self._frames = frames
+        self._stride = ceil(frames / 2 / _CROSS_WINDOWS)  # windows do not overlap here, so each spans two frames
+        self._spectra: list[NDArray[np.complex128]] = []
+
+    def sample(self, blocks: Iterator[Signal]) -> Iterator[Signal]:
+        """Pass the blocks on, without most of the last one's padding."""
+        for index, block in enumerate(blocks):
+            first_frame = index * _BLOCK_FRAMES
+            windows_left = max(1, self._frames - first_frame + 1) // 2
+            block = block[:, : (windows_left + 1) * WINDOW]
+            first_chosen = -first_frame // 2 % self._stride
+            chosen = block.reshape(len(block), -1, WINDOW)[:, first_chosen :: self._stride]
+            transformed = np.fft.rfft(chosen * _HANN, norm="ortho")[..., _CROSS_BINS]
+            self._spectra.append(transformed.T.astype(np.complex128))
             yield block
 
-    done = 0
-    for part in spectra(blocks()):
-        part = part[:, : frames - done]
-        found[:, done : done + part.shape[1]] = part
-        done += part.shape[1]
-    found[:, done:] = found[:, done - 1 : done]  # a codec may give a little less than it announced
-
-    windows = np.concatenate(samples, axis=1)
-    # Halfway to equal weights, so that neither one bang nor the noise in pauses decides.
-    windows /= (np.square(np.abs(windows)).sum(axis=(0, 2), keepdims=True) + 1e-20) ** 0.25
-    # In too few windows any track looks like a mix of the others.
-    return Measurements(found, windows.conj().swapaxes(1, 2) @ windows * (windows.shape[1] >= 10 + 3 * count))
+    def cross_spectra(self) -> CrossSpectra:
+        """The weighted sum of the sampled windows' cross-spectra."""
+        windows = np.concatenate(self._spectra, axis=1)
+        frequencies, count, tracks = windows.shape
+        if count < _FEWEST_CROSS_WINDOWS + _CROSS_WINDOWS_PER_TRACK * tracks:
+            # In too few windows any track looks like a mix of the others.
+            return np.zeros((frequencies, tracks, tracks), np.complex128)
+        powers = np.square(np.abs(windows)).sum(axis=(0, 2), keepdims=True)
+        windows /= (powers + _POWER_FLOOR) ** _WEIGHTING_EXPONENT
+        return np.asarray(windows.conj().swapaxes(1, 2) @ windows)

@@ -1,66 +1,64 @@
-"""The default detector: one small network, shared by all tracks, that judges what the bleed does not explain."""
+"""The default detector: one small network, shared by all tracks, that classifies what the bleed does not explain."""
+
+from functools import reduce
 
 import numpy as np
 
-from turnscope.acoustics.decibels import centred_mean
-from turnscope.acoustics.spectrum import STEP, Signal, Spectra
+from turnscope.acoustics.spectrum import Signal, Spectra
 from turnscope.core.errors import InputError
 from turnscope.core.progress import tracked
-from turnscope.core.spans import Spans
-from turnscope.core.time import BRIDGE
 from turnscope.detection.base import Activity, Detector, Recording
 from turnscope.detection.calibration import Calibration
-from turnscope.detection.inputs import INPUTS, TAIL_FRAMES, network_inputs
-from turnscope.detection.training.learning import probabilities
+from turnscope.detection.features import FEATURE_NAMES, HISTORY_FRAMES, network_inputs
+from turnscope.detection.segmentation import segment
 from turnscope.engines.network import Network
 from turnscope.models.network import NetworkModel
 
+CLASS_COUNT = 3
+"""The network's outputs are the logits of silence, speech and laughter."""
+
 _BLOCK_FRAMES = 1_600
-_TICK = STEP / 2
-# Chosen on the development scenes in `benchmarks/`. Each pair is where a span ends, and what it must reach to count.
-_VOCAL, _LAUGHING, _DOUBTFUL = (0.35, 0.7), (0.4, 0.95), (0.1, 0.3)
-_VOCAL_ALONE = 0.2, 0.5  # without other tracks, a doubtful voice cannot be given to the wrong person
-_SHORTEST_LAUGH, _LAUGH_BRIDGE = 0.25, 0.3
+_LOWEST_LOGIT = -40
 
 
 class NeuralDetector(Detector, NetworkModel):
+    """The detection network, as shipped or as `train_laughter` adapts it. `save` makes a file for `--detector`."""
+
     kind = "detection-neural"
 
     def __init__(self, network: Network) -> None:
         super().__init__(network)
-        weights = self.network.weights
-        if not self.network.two_way or (len(weights["in"]), len(weights["out_bias"])) != (INPUTS, 3):
+        inputs = len(network.weights["in"])
+        outputs = len(network.weights["out_bias"])
+        if not network.two_way or inputs != len(FEATURE_NAMES) or outputs != CLASS_COUNT:
             raise InputError("the network's weights are not those of a detector")
 
     def find(self, recording: Recording) -> list[Activity]:
-        alone = len(recording.kept) == 1
-        return [activity(track, alone) for track in self.beliefs(recording.spectra, recording.calibration)]
+        posteriors = self.beliefs(recording.spectra, recording.calibration)
+        return [segment(track, is_only_track=len(posteriors) == 1) for track in posteriors]
 
     def beliefs(self, spectra: Spectra, calibration: Calibration) -> Signal:
-        """[tracks, 2, frames]: the probabilities of speech and of laughter."""
+        """[tracks, 2, frames]: the posteriors of speech and of laughter."""
         tracks, frames, _ = spectra.shape
-        found, reach = np.empty((tracks, 2, frames), np.float32), self.network.reach + TAIL_FRAMES
+        posteriors = np.empty((tracks, 2, frames), np.float32)
+        # Each block is run with all the context that its outputs depend on, so the blocks leave no seams.
+        context = self.network.reach + HISTORY_FRAMES
         for first in tracked("Detecting", range(0, frames, _BLOCK_FRAMES), frames / _BLOCK_FRAMES):
-            before = min(reach, first)
-            inputs = network_inputs(spectra, calibration, first - before, first + _BLOCK_FRAMES + reach)
-            outputs, _ = self.network.run(inputs, self.network.start(tracks))
-            believed = probabilities(outputs[:, before : before + _BLOCK_FRAMES])
-            found[..., first : first + _BLOCK_FRAMES] = believed[..., 1:].swapaxes(1, 2)
-        return found
+            last = first + _BLOCK_FRAMES
+            context_before = min(context, first)
+            inputs = network_inputs(spectra, calibration, first - context_before, last + context)
+            logits, _ = self.network.run(inputs, self.network.start(tracks))
+            block = class_posteriors(logits[:, context_before : context_before + _BLOCK_FRAMES])
+            posteriors[..., first:last] = block[..., 1:].swapaxes(1, 2)
+        return posteriors
 
 
-def activity(beliefs: Signal, alone: bool = False) -> Activity:
-    """From one track's beliefs. Edges fall between frames, to 10 ms."""
-    speech, laughter = centred_mean(beliefs.repeat(2, axis=1), 3)
-    edge, peak = _VOCAL_ALONE if alone else _VOCAL
-    vocal = _spans(speech + laughter, edge, peak)
-    steady = centred_mean(np.array([laughter, speech + laughter]), 15)
-    laughs = (_spans(steady[0] / np.maximum(steady[1], 0.5), *_LAUGHING) & vocal).bridge(_LAUGH_BRIDGE)
-    laughs = laughs.select(laughs.lengths >= _SHORTEST_LAUGH)
-    # What is left beside a laugh is speech only if it sounds so by itself.
-    spoken = (vocal.bridge(BRIDGE) - laughs).touching(Spans.from_frames(speech > peak, _TICK))
-    return Activity(spoken, laughs, _spans(speech + laughter, *_DOUBTFUL))
+def class_posteriors(logits: Signal) -> Signal:
+    """The softmax over the last axis, which holds silence, speech and laughter."""
+    largest = reduce(np.maximum, np.split(logits, CLASS_COUNT, axis=-1))  # far faster than `max` on so short an axis
+    return normalise(np.exp(np.maximum(logits - largest, _LOWEST_LOGIT)))
 
 
-def _spans(belief: Signal, edge: float, peak: float) -> Spans:
-    return Spans.from_frames(belief > edge, _TICK).touching(Spans.from_frames(belief > peak, _TICK))
+def normalise(weights: Signal) -> Signal:
+    """Scale the classes' weights to a sum of one. A matrix product is far faster than `sum` on so short an axis."""
+    return np.asarray(weights / (weights @ np.ones((CLASS_COUNT, 1), np.float32)))

@@ -1,24 +1,31 @@
-"""Causal speech detection: offline's measurements, a network that cannot look ahead, and a rolling calibration."""
+"""Causal speech detection: the offline features, a network that cannot look ahead, and a rolling calibration."""
 
-from dataclasses import replace
+import copy
 
 import numpy as np
 
 from turnscope.acoustics.spectrum import COLUMNS, HOP, LEVEL, UNIT, WINDOW, Signal, Spectra, measure_windows
-from turnscope.detection.calibration import SECOND, Calibration, calibrate
-from turnscope.detection.inputs import TAIL_FRAMES, network_inputs
-from turnscope.engines.network import Network
+from turnscope.detection.calibration import FRAMES_PER_SECOND, PEAK_FRACTION, Calibration, calibrate
+from turnscope.detection.features import HISTORY_FRAMES, network_inputs
 from turnscope.engines.regression import sigmoid
 from turnscope.models.network import NetworkModel
 from turnscope.models.registry import shipped_model
 
-CHUNK = 4
-"""Frames that are always processed together, so that how the audio arrives cannot change the arithmetic."""
+CHUNK_FRAMES = 4
+"""How many frames are always processed together, so that how the audio arrives cannot change the arithmetic."""
 DELAYS = 11
-"""At each frame the network says whether there was speech in it, and in each of the ten before it."""
-MEMORY = 120 * SECOND
-"""Frames that calibration looks back on."""
-_SURPRISE = 6.0  # dB
+"""At each frame the network says whether there was speech in it, and in each of the ten frames before it."""
+CALIBRATION_FRAMES = 120 * FRAMES_PER_SECOND
+"""How far calibration looks back."""
+
+_SPARE_FRAMES = 10 * FRAMES_PER_SECOND
+"""Room in the buffer of spectra beyond that, so that they seldom have to be moved."""
+_LONGEST_CALIBRATION_AGE_FRAMES = 2 * FRAMES_PER_SECOND
+_STREAM_LENGTH_PER_CALIBRATION_AGE = 12
+"""Early on, when there is most to learn, a calibration lasts only a twelfth of the stream so far."""
+_SURPRISE_DB = 6.0
+"""A track that is this far above its peak makes the calibration stale, once that has reached the age below."""
+_SHORTEST_SURPRISED_AGE_FRAMES = FRAMES_PER_SECOND // 3
 
 
 class StreamingNetwork(NetworkModel):
@@ -27,55 +34,68 @@ class StreamingNetwork(NetworkModel):
     kind = "live-detector"
 
 
-def shipped_network() -> Network:
-    return shipped_model("live-detector", StreamingNetwork).network
-
-
-def calibration_after(past: Spectra, share: float = 0.005) -> Calibration:
-    """With the noise floors as they are at the end."""
-    found = calibrate(past, share)
-    return replace(found, floors=found.floors[:, -1:])
+def calibrate_on_past(past: Spectra, peak_fraction: float = PEAK_FRACTION) -> Calibration:
+    """A calibration for the frames that follow `past`, with the noise floors as they are at its end."""
+    calibration = calibrate(past, peak_fraction)
+    return copy.replace(calibration, noise_floors=calibration.noise_floors[:, -1:])
 
 
 class StreamingDetector:
+    """Gives posteriors of speech for 16 kHz audio, a chunk at a time, in constant memory."""
+
     def __init__(self, tracks: int) -> None:
-        self._network = shipped_network()
-        self._memory = self._network.start(tracks)
-        self._samples = np.zeros((tracks, HOP + HOP // 2), np.float32)
-        self._spectra, self._held = np.zeros((tracks, MEMORY + 10 * SECOND, COLUMNS), np.int16), 0
-        self._calibration: Calibration | None = None
-        self._calibrated = 0
         self.frames = 0
+        """How many frames have been processed."""
+        self._network = shipped_model("live-detector", StreamingNetwork).network
+        self._network_state = self._network.start(tracks)
+        # Silence before the stream: half a hop centres the first window, and one more makes its predecessor.
+        self._samples = np.zeros((tracks, HOP + HOP // 2), np.float32)
+        self._spectra = np.zeros((tracks, CALIBRATION_FRAMES + _SPARE_FRAMES, COLUMNS), np.int16)
+        self._buffered_frames = 0
+        self._calibration: Calibration | None = None
+        self._calibrated_at = 0
 
     @property
-    def wanted(self) -> int:
-        """How many more samples make a chunk."""
-        return CHUNK * HOP + WINDOW - self._samples.shape[1]
+    def samples_needed(self) -> int:
+        """How many samples of each track the next call of `process` takes."""
+        return CHUNK_FRAMES * HOP + WINDOW - self._samples.shape[1]
 
-    def hear(self, samples: Signal) -> Signal:
-        """From `wanted` samples of each track, [tracks, CHUNK, DELAYS] probabilities."""
-        samples = np.hstack([self._samples, samples])
-        self._samples = samples[:, CHUNK * HOP :]
-        if self._held + CHUNK > self._spectra.shape[1]:
-            self._spectra[:, :MEMORY], self._held = self._spectra[:, self._held - MEMORY : self._held].copy(), MEMORY
-        windows = np.lib.stride_tricks.sliding_window_view(samples, WINDOW, axis=1)[:, ::HOP]
-        self._spectra[:, self._held : self._held + CHUNK] = measure_windows(windows)
-        self._held += CHUNK
-        self.frames += CHUNK
-
-        judged = CHUNK
+    def process(self, samples: Signal) -> Signal:
+        """From [tracks, samples_needed] samples, the [tracks, CHUNK_FRAMES, DELAYS] posteriors of speech."""
+        self._measure(samples)
+        frames_to_run = CHUNK_FRAMES
         if self._calibration is None or self._is_stale(self._calibration):
-            self._calibration = calibration_after(self._spectra[:, max(0, self._held - MEMORY) : self._held])
-            # The network would take a jump in its inputs for a sound, so it hears all that it remembers again.
-            self._calibrated, self._memory = self.frames, self._network.start(len(samples))
-            judged += self._network.reach
-        recent = self._spectra[:, max(0, self._held - judged - TAIL_FRAMES) : self._held]
-        inputs = network_inputs(recent, self._calibration, 0, recent.shape[1])[:, -judged:]
-        outputs, self._memory = self._network.run(np.ascontiguousarray(inputs), self._memory)
-        return sigmoid(outputs[:, -CHUNK:])
+            self._calibration = calibrate_on_past(self._latest(CALIBRATION_FRAMES))
+            self._calibrated_at = self.frames
+            # The network would take a jump in its inputs for a sound, so its whole receptive field is run again.
+            self._network_state = self._network.start(len(samples))
+            frames_to_run += self._network.reach
+        spectra = self._latest(frames_to_run + HISTORY_FRAMES)
+        inputs = network_inputs(spectra, self._calibration, 0, spectra.shape[1])[:, -frames_to_run:]
+        logits, self._network_state = self._network.run(np.ascontiguousarray(inputs), self._network_state)
+        return sigmoid(logits[:, -CHUNK_FRAMES:])
+
+    def _measure(self, new_samples: Signal) -> None:
+        """Append the spectra of one chunk to the buffer."""
+        samples = np.hstack([self._samples, new_samples])
+        self._samples = samples[:, CHUNK_FRAMES * HOP :]
+        if self._buffered_frames + CHUNK_FRAMES > self._spectra.shape[1]:
+            self._spectra[:, :CALIBRATION_FRAMES] = self._latest(CALIBRATION_FRAMES).copy()
+            self._buffered_frames = CALIBRATION_FRAMES
+        windows = np.lib.stride_tricks.sliding_window_view(samples, WINDOW, axis=1)[:, ::HOP]
+        self._spectra[:, self._buffered_frames : self._buffered_frames + CHUNK_FRAMES] = measure_windows(windows)
+        self._buffered_frames += CHUNK_FRAMES
+        self.frames += CHUNK_FRAMES
+
+    def _latest(self, frames: int) -> Spectra:
+        """The spectra of the last so many frames, or of all if there are fewer."""
+        return self._spectra[:, max(0, self._buffered_frames - frames) : self._buffered_frames]
 
     def _is_stale(self, calibration: Calibration) -> bool:
-        """Often at first, when there is most to learn, and soon after a track is far louder than it has been."""
-        age, levels = self.frames - self._calibrated, self._spectra[:, self._held - CHUNK : self._held, LEVEL] * UNIT
-        surprised = age >= SECOND // 3 and (levels.mean(axis=1) > calibration.peak + _SURPRISE).any()
-        return bool(surprised) or age >= min(self.frames // 12, 2 * SECOND)
+        age = self.frames - self._calibrated_at
+        if age >= min(self.frames // _STREAM_LENGTH_PER_CALIBRATION_AGE, _LONGEST_CALIBRATION_AGE_FRAMES):
+            return True
+        if age < _SHORTEST_SURPRISED_AGE_FRAMES:
+            return False
+        levels = self._latest(CHUNK_FRAMES)[..., LEVEL] * UNIT
+        return bool((levels.mean(axis=1) > calibration.peak + _SURPRISE_DB).any())

@@ -1,7 +1,8 @@
-"""From starts and stops, as they become known, to predictions."""
+"""From starts and stops of speech, as they become known, to predictions at each pause. Times are in ticks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,96 +13,145 @@ from turnscope.prediction.correction import Correction
 from turnscope.prediction.pauses import WAIT
 from turnscope.prediction.timing import STEP, Follower
 
-Adjustment = Callable[[Floats, int, int], Floats]
-"""Revises everyone's chances, given the speaker and the time at which they stopped."""
+type Adjustment = Callable[[Floats, int, int], Floats]
+"""Revises everyone's probability of speaking next, given the speaker and the time at which they stopped."""
 
-_FRAME = ticks(STEP)
-_BACKLOG = 40 * _FRAME
+_FRAME_TICKS = ticks(STEP)
+_BACKLOG_TICKS = 40 * _FRAME_TICKS
 """Frames wait until a prediction is due or they are this far behind, and one run of the network takes them all."""
+_SETTLED_TICKS = 3 * WAIT
+"""No edge is reported for frames that are this old."""
+
+
+class _Talkspurt(NamedTuple):
+    participant: int
+    start: int
+    end: int
+
+
+class _Prediction(NamedTuple):
+    """The network's own output at a pause, kept until the outcome is known."""
+
+    probabilities: Floats
+    speaker: int
 
 
 @dataclass
 class _Pause:
     speaker: int
-    time: int
-    due: int
-    reported: bool = False
+    start: int
+    next_prediction: int
+    """When the next prediction is due."""
+    is_reported: bool = False
 
 
-class Turns:
-    """Times are ticks. An edge may be reported up to `WAIT` after it happened, and no later than one call on."""
+class TurnTracker:
+    """Keeps track of who speaks, and reports pauses, the ends of turns and the likeliest next speaker.
+
+    An edge may be reported up to `WAIT` after it happened, and no later than one call of `advance` on.
+    """
 
     def __init__(self, names: Sequence[str], threshold: float, patience: float, adjust: Adjustment | None) -> None:
-        self._names, self._threshold, self._patience, self._adjust = (
-            names,
-            threshold,
-            ticks(patience, "patience"),
-            adjust,
-        )
-        self._follower, self._followed = Follower(len(names)), 0
-        self._chances = np.full(len(names), 1 / len(names), np.float32)
         self.speaking: dict[int, int] = {}
-        """Who is, and since when."""
-        self._spoken: list[tuple[int, int, int]] = []
+        """Who is speaking, and since when."""
+        self._names = names
+        self._threshold = threshold
+        self._patience = ticks(patience, "patience")
+        self._adjust = adjust
+        self._talkspurts: list[_Talkspurt] = []
+        """The talkspurts that have ended lately."""
         self._pause: _Pause | None = None
+
+        self._network = Follower(len(names))
+        self._network_time = 0
+        """The end of the last frame that the network has been given."""
+        self._probabilities = np.full(len(names), 1 / len(names), np.float32)
+        """Everyone's probability of speaking next, after that frame."""
+
         self._correction = Correction(len(names))
-        self._predicted: tuple[Floats, int] | None = None
+        self._last_prediction: _Prediction | None = None
         self._first_starts: dict[int, int] = {}
-        """Each one's first start since the last prediction."""
+        """Each participant's first start since that prediction."""
 
-    def start(self, who: int, time: int, now: int) -> Event:
-        self.speaking[who], self._pause = time, None
-        self._first_starts.setdefault(who, time)
-        return self._event("speech_started", who, time, now)
+    def start(self, participant: int, time: int, now: int) -> Event:
+        """Note that someone started to speak at `time`, which ends any pause."""
+        self.speaking[participant] = time
+        self._pause = None
+        self._first_starts.setdefault(participant, time)
+        return self._event("speech_started", participant, time, now)
 
-    def stop(self, who: int, time: int, now: int) -> Event:
-        tied = any(end >= time for _, _, end in self._spoken)
-        self._spoken.append((who, self.speaking.pop(who), time))
-        if not self.speaking and (self._pause is None or self._pause.time <= time):
-            self._pause = None if tied else _Pause(who, time, time + WAIT)
-        return self._event("speech_stopped", who, time, now)
+    def stop(self, participant: int, time: int, now: int) -> Event:
+        """Note that someone stopped at `time`. A pause begins if they alone were the last to stop."""
+        is_last_alone = all(talkspurt.end < time for talkspurt in self._talkspurts)
+        self._talkspurts.append(_Talkspurt(participant, self.speaking.pop(participant), time))
+        if not self.speaking and (self._pause is None or self._pause.start <= time):
+            self._pause = _Pause(participant, time, next_prediction=time + WAIT) if is_last_alone else None
+        return self._event("speech_stopped", participant, time, now)
 
-    def advance(self, now: int, quiet: bool = True) -> Iterator[Event]:
-        """`quiet` is false while someone may be starting, which holds a prediction back."""
+    def advance(self, now: int, is_quiet: bool = True) -> Iterator[Event]:
+        """Make the prediction that is due, if any. `is_quiet` is false while someone may be starting, to delay it."""
         pause = self._pause
-        if pause is None or not quiet or now < pause.due:
-            if now - 3 * WAIT - self._followed > _BACKLOG:
-                self._follow(now - 3 * WAIT)
-            return
-        self._follow(now if pause.reported else pause.due)
-        if not pause.reported:
-            self._learn()
-            self._predicted, self._first_starts = (self._chances, pause.speaker), {}
-        chances = self._correction(self._chances[None], pause.speaker)[0]
-        chances = self._adjust(chances, pause.speaker, pause.time) if self._adjust else chances
-        p_shift = 1 - float(chances[pause.speaker])
-        if not pause.reported:
-            yield self._event("pause", pause.speaker, pause.time, now, p_shift)
-        pause.reported, pause.due = True, min(self._followed + _FRAME, pause.time + self._patience)
-        if p_shift >= self._threshold or now >= pause.time + self._patience:
+        if pause is not None and is_quiet and now >= pause.next_prediction:
+            yield from self._predict(pause, now)
+        elif now - _SETTLED_TICKS - self._network_time > _BACKLOG_TICKS:
+            self._run_network(until=now - _SETTLED_TICKS)
+
+    def _predict(self, pause: _Pause, now: int) -> Iterator[Event]:
+        if pause.is_reported:
+            self._run_network(until=now)
+        else:
+            self._run_network(until=pause.next_prediction)
+            self._learn_from_last_pause()
+            self._last_prediction = _Prediction(self._probabilities, pause.speaker)
+            self._first_starts = {}
+
+        probabilities = self._correction(self._probabilities[None], pause.speaker)[0]
+        if self._adjust:
+            probabilities = self._adjust(probabilities, pause.speaker, pause.start)
+        p_shift = 1 - float(probabilities[pause.speaker])
+        if not pause.is_reported:
+            yield self._event("pause", pause.speaker, pause.start, now, p_shift)
+            pause.is_reported = True
+
+        deadline = pause.start + self._patience
+        pause.next_prediction = min(self._network_time + _FRAME_TICKS, deadline)
+        if p_shift >= self._threshold or now >= deadline:
             self._pause = None
-            yield self._event("turn_over", pause.speaker, pause.time, now, p_shift)
-            if len(chances) > 1:
-                likeliest = int(np.where(np.arange(len(chances)) == pause.speaker, -1, chances).argmax())
-                yield self._event("next_speaker", likeliest, pause.time, now, float(chances[likeliest]))
+            yield self._event("turn_over", pause.speaker, pause.start, now, p_shift)
+            if len(probabilities) > 1:
+                is_speaker = np.arange(len(probabilities)) == pause.speaker
+                likeliest = int(np.where(is_speaker, -1, probabilities).argmax())
+                yield self._event("next_speaker", likeliest, pause.start, now, float(probabilities[likeliest]))
 
-    def _learn(self) -> None:
-        """From how the last pause turned out, if one person was next."""
-        first = [who for who, time in self._first_starts.items() if time == min(self._first_starts.values())]
-        if self._predicted and len(first) == 1:
-            self._correction.learn(*self._predicted, shift=first[0] != self._predicted[1])
+    def _learn_from_last_pause(self) -> None:
+        """Update the correction with how the last pause turned out, if one person alone was next."""
+        earliest = min(self._first_starts.values(), default=None)
+        next_speakers = [participant for participant, time in self._first_starts.items() if time == earliest]
+        if self._last_prediction and len(next_speakers) == 1:
+            probabilities, speaker = self._last_prediction
+            self._correction.learn(probabilities, speaker, shift=next_speakers[0] != speaker)
 
-    def _follow(self, until: int) -> None:
+    def _run_network(self, until: int) -> None:
         """Give the network the frames that are over by then. A frame is speech if more than half of it is."""
-        starts = np.arange(self._followed, until - _FRAME + 1, _FRAME)
-        if not len(starts):
+        frame_starts = np.arange(self._network_time, until - _FRAME_TICKS + 1, _FRAME_TICKS)
+        if not len(frame_starts):
             return
-        filled = np.zeros((len(self._names), len(starts)), np.int64)
-        for who, start, end in (*self._spoken, *((who, start, until) for who, start in self.speaking.items())):
-            filled[who] += np.maximum(np.minimum(end, starts + _FRAME) - np.maximum(start, starts), 0)
-        self._chances = self._follower.follow(2 * filled > _FRAME)[:, -1]
-        self._followed = int(starts[-1]) + _FRAME
-        self._spoken = [span for span in self._spoken if span[2] > self._followed - _BACKLOG]
+        frame_ends = frame_starts + _FRAME_TICKS
+        ongoing = [_Talkspurt(participant, start, until) for participant, start in self.speaking.items()]
+        speech_ticks = np.zeros((len(self._names), len(frame_starts)), np.int64)
+        for participant, start, end in self._talkspurts + ongoing:
+            speech_ticks[participant] += np.maximum(np.minimum(end, frame_ends) - np.maximum(start, frame_starts), 0)
 
-    def _event(self, kind: str, who: int, time: int, now: int, p: float | None = None) -> Event:
-        return Event(time / TICKS_PER_SECOND, kind, self._names[who], now / TICKS_PER_SECOND, p and round(p, 4))
+        self._probabilities = self._network.follow(2 * speech_ticks > _FRAME_TICKS)[:, -1]
+        self._network_time = int(frame_ends[-1])
+        oldest_needed = self._network_time - _BACKLOG_TICKS
+        self._talkspurts = [talkspurt for talkspurt in self._talkspurts if talkspurt.end > oldest_needed]
+
+    def _event(self, kind: str, participant: int, time: int, now: int, probability: float | None = None) -> Event:
+        return Event(
+            time=time / TICKS_PER_SECOND,
+            event=kind,
+            participant=self._names[participant],
+            decided=now / TICKS_PER_SECOND,
+            p=None if probability is None else round(probability, 4),
+        )

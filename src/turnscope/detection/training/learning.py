@@ -1,55 +1,70 @@
-"""Teaching the detection network from labelled tracks."""
+"""Training a detection network on labelled excerpts of tracks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from turnscope.acoustics.spectrum import Signal
+from turnscope.acoustics.spectrum import Signal, Spectra
+from turnscope.detection.calibration import Calibration
+from turnscope.detection.features import network_inputs
+from turnscope.detection.neural import class_posteriors, normalise
 from turnscope.engines.network import Network, Weights
 from turnscope.engines.optimiser import optimise
 
-NOT_LAUGHTER, UNKNOWN = 3, 4
-"""Labels beyond those of `Behaviour`, for what is only partly known."""
-_ALLOWED = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], np.float32)
-FRAMES_PER_STEP = 5_000
+type Labels = NDArray[np.int8]
+"""[tracks, half frames]: for each 10 ms a `Behaviour`, or one of the two labels for what is only partly known."""
+
+NOT_LAUGHTER = 3
+UNKNOWN = 4
+LABELS_PER_FRAME = 2
+EXCERPT_FRAMES = 250
+BATCH_FRAMES = 5_000
+"""How many frames, over all tracks, each optimiser step sees at least."""
+GRADIENT_DECIMALS = 5
+"""Gradients are rounded, since those near zero would turn into subnormal numbers, which are many times slower."""
+
+_ALLOWED_CLASSES = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]], np.float32)
+"""For each label, whether it allows silence, speech and laughter."""
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Excerpt:
+    """A few seconds of all tracks, as one training example."""
+
     inputs: Signal
-    """[tracks, frames, INPUTS]."""
-    labels: NDArray[np.int8]
-    """[tracks, 2 * frames]: one for each 10 ms."""
+    """[tracks, frames, features]."""
+    labels: Labels
 
-    def slope(self, outputs: Signal) -> Signal:
-        """Of the loss, which rewards the behaviours that each label allows."""
-        believed = probabilities(outputs)
-        halves = [believed * _ALLOWED[self.labels[:, half::2]] for half in (0, 1)]
-        wanted = sum(half / (half @ np.ones((3, 1), np.float32)) for half in halves) / 2
-        # Slopes near zero would turn into subnormal numbers, which are many times slower.
-        return np.asarray((believed - wanted).round(5), np.float32)
+    @classmethod
+    def cut(cls, spectra: Spectra, calibration: Calibration, labels: Labels, first: int) -> Self:
+        """The excerpt of a recording that begins at that frame."""
+        last = first + EXCERPT_FRAMES
+        inputs = network_inputs(spectra, calibration, first, last)
+        return cls(inputs, labels[:, LABELS_PER_FRAME * first : LABELS_PER_FRAME * last])
+
+    def loss_gradient(self, logits: Signal) -> Signal:
+        """The gradient, with respect to the logits, of minus the log probability of the classes that labels allow."""
+        posteriors = class_posteriors(logits)
+        first_half = normalise(posteriors * _ALLOWED_CLASSES[self.labels[:, 0::2]])
+        second_half = normalise(posteriors * _ALLOWED_CLASSES[self.labels[:, 1::2]])
+        targets = (first_half + second_half) / 2
+        return np.asarray((posteriors - targets).round(GRADIENT_DECIMALS), np.float32)
 
 
-def probabilities(outputs: Signal) -> Signal:
-    """Of silence, speech and laughter."""
-    top = reduce(np.maximum, np.split(outputs, 3, axis=-1))  # many times faster than a maximum along so short an axis
-    odds = np.exp(np.maximum(outputs - top, -40))
-    return np.asarray(odds / (odds @ np.ones((3, 1), np.float32)))
+def train_network(network: Network, excerpts: Iterator[Excerpt], steps: int, learning_rate: float) -> Network:
+    """Train a copy of the network for so many optimiser steps on an endless stream of excerpts."""
 
-
-def learn(network: Network, pieces: Iterator[Piece], steps: int, rate: float) -> Network:
-
-    def gradients(current: Network) -> Weights:
+    def batch_gradients(current: Network) -> Weights:
         total: Weights = {}
         frames = 0
-        while frames < FRAMES_PER_STEP:
-            piece = next(pieces)
-            found = current.gradients(piece.inputs, piece.slope)
-            total = {name: array + total.get(name, 0) for name, array in found.items()}
-            frames += piece.labels.size // 2
+        while frames < BATCH_FRAMES:
+            excerpt = next(excerpts)
+            gradients = current.gradients(excerpt.inputs, excerpt.loss_gradient)
+            total = {name: gradient + total.get(name, 0) for name, gradient in gradients.items()}
+            frames += excerpt.labels.size // LABELS_PER_FRAME
         return total
 
-    return optimise(network, gradients, steps, rate, orthogonal=True)
+    return optimise(network, batch_gradients, steps, learning_rate, orthogonal=True)

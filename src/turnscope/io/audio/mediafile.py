@@ -1,4 +1,4 @@
-"""The audio streams of compressed audio and of video, through FFmpeg.
+"""The reader for the audio streams of compressed audio and of video, through FFmpeg.
 
 libsndfile stops at its estimate of an MP3's length, which without a length header can be a tenth of the truth.
 Here the length is counted from the packets.
@@ -14,103 +14,141 @@ import av
 import numpy as np
 
 from turnscope.core.errors import InputError
-from turnscope.io.audio.audiofile import READ_FRAMES, TRUNCATED, Samples
+from turnscope.io.audio.reader import READ_FRAMES, TRUNCATED, Coding, Samples, silence
 from turnscope.io.files import naming
 
-_JITTER = 0.05  # seconds by which timestamps may run ahead of the samples without there being a gap
+SPHERE = "nistsphere"
+"""FFmpeg's name for NIST SPHERE. Its packets, compressed with Shorten, do not state their length."""
+
+_TIMESTAMP_JITTER_SECONDS = 0.05
+"""How far timestamps may run ahead of the samples without there being a gap."""
+# How far the packets may end before the stated duration without the file counting as truncated.
+_STREAM_SHORTFALL_SECONDS = 0.2
+_MATROSKA_SHORTFALL_SECONDS = 1
+_PCM_16_BITS = 16
 
 
 @dataclass(frozen=True)
 class MediaStream:
+    """One audio stream of a file. The file is open only while it is read."""
+
     path: Path
-    kind: str
+    container_format: str
     """The container's name in FFmpeg."""
     index: int
+    """The stream's position among the file's audio streams."""
     title: str
     origin: float
-    """The timestamp at which the file begins. A stream that begins later is silent until then."""
+    """The timestamp in seconds at which the file begins. A stream that begins later is silent until then."""
     rate: int
     frames: int
     channels: int
-    coding: tuple[str, str]
-    """The format and subtype, in libsndfile's words, in which to write it again."""
+    coding: Coding
 
     def pieces(self) -> Iterator[Samples]:
-        """[frames, channels] pieces from the start."""
-        left = self.frames  # codecs pad their last packet
-        for piece in self._padded():
-            if not left:
+        remaining = self.frames  # codecs pad their last packet, and the padding is cut off here
+        for piece in self._decode():
+            if not remaining:
                 return
-            yield piece[:left]
-            left -= min(left, len(piece))
-        if self.kind == "nistsphere" and left:  # Shorten's packets say nothing of their length
+            yield piece[:remaining]
+            remaining -= min(remaining, len(piece))
+        if self.container_format == SPHERE and remaining:
             raise InputError(TRUNCATED, self.path)
 
-    def _padded(self) -> Iterator[Samples]:
-        """With silence wherever the timestamps skip, as they do when a muted side of a call sends nothing."""
-        with _opened(self.path, self.kind) as container:
+    def _decode(self) -> Iterator[Samples]:
+        """Decode the stream, with silence wherever the timestamps skip, as when a muted caller sends nothing."""
+        with _open_container(self.path, self.container_format) as container:
             stream = container.streams.audio[self.index]
-            position, converter = 0.0, self._converter(stream)
+            converter = self._new_converter(stream)
+            position = 0.0
             for frame in container.decode(stream):
-                if frame.time is not None and (gap := frame.time - self.origin - position) > _JITTER:
-                    yield from self._arrays(converter, None)
-                    silence = round(gap * self.rate)
-                    for done in range(0, silence, READ_FRAMES):
-                        yield np.zeros((min(READ_FRAMES, silence - done), self.channels), np.float32)
-                    position, converter = position + gap, self._converter(stream)
+                gap = 0.0 if frame.time is None else frame.time - self.origin - position
+                if gap > _TIMESTAMP_JITTER_SECONDS:
+                    yield from self._convert(converter, None)
+                    yield from silence(round(gap * self.rate), self.channels)
+                    converter = self._new_converter(stream)
+                    position += gap
                 position += frame.samples / frame.sample_rate
-                yield from self._arrays(converter, frame)
-            yield from self._arrays(converter, None)
+                yield from self._convert(converter, frame)
+            yield from self._convert(converter, None)
 
-    def _converter(self, stream: av.AudioStream) -> av.AudioResampler:
+    def _new_converter(self, stream: av.AudioStream) -> av.AudioResampler:
+        """A converter to interleaved floats, which also gathers the codec's short frames into long pieces."""
         return av.AudioResampler("flt", stream.codec_context.layout, self.rate, frame_size=READ_FRAMES)
 
-    def _arrays(self, converter: av.AudioResampler, frame: av.AudioFrame | None) -> Iterator[Samples]:
+    def _convert(self, converter: av.AudioResampler, frame: av.AudioFrame | None) -> Iterator[Samples]:
+        """The pieces that this frame completes. None flushes the converter."""
         for converted in converter.resample(frame):
             yield np.asarray(converted.to_ndarray(), np.float32).reshape(-1, self.channels)
 
 
-def media_streams(path: Path, kind: str) -> list[MediaStream]:
-    with _opened(path, kind) as container:
+def media_streams(path: Path, container_format: str) -> list[MediaStream]:
+    """Describe each audio stream of a file, and refuse a file that is truncated or has none."""
+    with _open_container(path, container_format) as container:
         if not container.streams.audio:
             raise InputError("holds no audio stream")
         origin = max(container.start_time or 0, 0) / av.time_base
-        ends = _ends(container)
-        if kind == "matroska" and (container.duration or 0) / av.time_base - max(ends.values(), default=0) > 1:
+        packet_ends = _last_packet_ends(container)
+        shortfall = (container.duration or 0) / av.time_base - max(packet_ends.values(), default=0)
+        if container_format == "matroska" and shortfall > _MATROSKA_SHORTFALL_SECONDS:
             raise InputError(TRUNCATED)
-        found = []
+
+        streams = []
         for index, stream in enumerate(container.streams.audio):
-            if (codec := stream.codec_context) is None:
+            codec = stream.codec_context
+            if codec is None:
                 raise InputError(f"audio stream {index + 1} is in a coding that FFmpeg cannot decode")
-            end = ends[stream.index]
-            # An MP3 states its length, rather than having it guessed, in the header that gives its encoder delay.
-            if stream.duration and (kind in ("mov", "nistsphere") or (kind == "mp3" and stream.start_time)):
-                end = float(((stream.start_time or 0) + stream.duration) * (stream.time_base or 0))
-                if kind != "nistsphere" and end - ends[stream.index] > 0.2:
-                    raise InputError(TRUNCATED)
-            frames = max(0, round((end - origin) * codec.rate))
+            end = _stream_end(stream, container_format, packet_ends[stream.index])
             title = stream.metadata.get("title") or stream.metadata.get("name", "")
-            floats = codec.name.startswith("pcm_f")
-            coding = "WAV", "FLOAT" if floats else "PCM_16" if codec.format and codec.format.bits <= 16 else "PCM_24"
-            size = codec.rate, frames, codec.channels
-            found.append(MediaStream(path, kind, index, title.strip(), origin, *size, coding))
-        return found
+            description = MediaStream(
+                path=path,
+                container_format=container_format,
+                index=index,
+                title=title.strip(),
+                origin=origin,
+                rate=codec.rate,
+                frames=max(0, round((end - origin) * codec.rate)),
+                channels=codec.channels,
+                coding=_lossless_coding(codec),
+            )
+            streams.append(description)
+        return streams
 
 
-def _ends(container: av.container.InputContainer) -> defaultdict[int, float]:
-    """The timestamp, in seconds, at which each stream's last packet ends."""
-    ticks: defaultdict[int, int] = defaultdict(int)
+def _last_packet_ends(container: av.container.InputContainer) -> dict[int, float]:
+    """For each stream's index, the timestamp in seconds at which its last packet ends."""
+    ends: defaultdict[int, int] = defaultdict(int)  # in units of each stream's time base
     for packet in container.demux():
-        start = ticks[packet.stream_index] if packet.pts is None else packet.pts
-        ticks[packet.stream_index] = max(ticks[packet.stream_index], start + (packet.duration or 0))
-    return defaultdict(float, {s.index: float(ticks[s.index] * (s.time_base or 0)) for s in container.streams})
+        start = ends[packet.stream_index] if packet.pts is None else packet.pts
+        ends[packet.stream_index] = max(ends[packet.stream_index], start + (packet.duration or 0))
+    return {stream.index: float(ends[stream.index] * (stream.time_base or 0)) for stream in container.streams}
+
+
+def _stream_end(stream: av.AudioStream, container_format: str, last_packet_end: float) -> float:
+    """When a stream ends, in seconds: as its header states where that is dependable, and else as its packets show."""
+    # An MP3 states its length, rather than having it guessed, in the header that gives its encoder delay.
+    states_length = container_format in ("mov", SPHERE) or (container_format == "mp3" and stream.start_time)
+    if not stream.duration or not states_length:
+        return last_packet_end
+    stated_end = float(((stream.start_time or 0) + stream.duration) * (stream.time_base or 0))
+    if container_format != SPHERE and stated_end - last_packet_end > _STREAM_SHORTFALL_SECONDS:
+        raise InputError(TRUNCATED)
+    return stated_end
+
+
+def _lossless_coding(codec: av.AudioCodecContext) -> Coding:
+    if codec.name.startswith("pcm_f"):
+        return Coding("WAV", "FLOAT")
+    if codec.format and codec.format.bits <= _PCM_16_BITS:
+        return Coding("WAV", "PCM_16")
+    return Coding("WAV", "PCM_24")
 
 
 @contextmanager
-def _opened(path: Path, kind: str) -> Iterator[av.container.InputContainer]:
+def _open_container(path: Path, container_format: str) -> Iterator[av.container.InputContainer]:
     with naming(path), path.open("rb") as file:
         try:
-            with av.open(file, "r", format=kind) as container:
+            with av.open(file, "r", format=container_format) as container:
                 yield container
         except InputError:
             raise

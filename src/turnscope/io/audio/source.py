@@ -1,120 +1,112 @@
-"""One audio file, stream or array, read in blocks at any rate and on any clock."""
+"""One stream of audio, resampled to any rate and shifted onto the first track's clock."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import soxr
 
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_HOURS, MAX_SECONDS, MAX_TRACKS
-from turnscope.core.results import Result
-from turnscope.io.audio.audiofile import READ_FRAMES, Samples
+from turnscope.io.audio.clock import Clock
+from turnscope.io.audio.reader import Reader, Samples, check_samples, silence
 from turnscope.io.files import naming
 
-LOWEST_RATE, HIGHEST_RATE = 1_000, 768_000
+LOWEST_RATE = 1_000
+HIGHEST_RATE = 768_000
 
-
-class Clock(Result, frozen=True):
-    """A recorder's clock against the first track's: its own time is `(time - start) * (1 + drift)`."""
-
-    start: float = 0.0
-    """When it started, in seconds; negative if before the first track did."""
-    drift: float = 0.0
-    """By what fraction it runs fast: 1e-4 is 100 ppm."""
-
-    def __bool__(self) -> bool:
-        return bool(self.start or self.drift)
-
-    def then(self, other: Clock) -> Clock:
-        """The clock that stands to this one as `other` says."""
-        return Clock(start=self.start + other.start / (1 + self.drift), drift=(1 + self.drift) * (1 + other.drift) - 1)
+_POLARITY_STRIDE = 7
+"""Every so many samples are used to compare the channels' polarities."""
+_INVERTED_CORRELATION = -0.5
+"""A channel whose correlation with the first lies below this has the opposite polarity."""
 
 
 @dataclass(frozen=True)
 class Source:
-    label: str
-    rate: float
-    frames: int
-    channels: int
-    pieces: Callable[[], Iterator[Samples]]
-    """Reads [frames, channels] pieces from the start."""
-    coding: tuple[str, str] = ("WAV", "FLOAT")
-    """The format and subtype, in libsndfile's words, that hold its samples without loss."""
-    mixed: bool = False
+    """A reader, which of its channels make which tracks, and its recorder's clock."""
+
+    reader: Reader
+    downmixed: bool = False
     """Whether its channels are all one participant's, and so are added up to make one track."""
+    channel: int | None = None
+    """The only channel that is used, or None for all."""
     clock: Clock = Clock()  # noqa: RUF009
-    path: Path | None = None
 
     def __post_init__(self) -> None:
         with naming(self.label):
-            if not LOWEST_RATE <= self.rate <= HIGHEST_RATE:
-                raise InputError(f"the sample rate {self.rate} is outside {LOWEST_RATE} to {HIGHEST_RATE} Hz")
-            if not self.frames:
+            if not LOWEST_RATE <= self.reader.rate <= HIGHEST_RATE:
+                raise InputError(f"the sample rate {self.reader.rate} is outside {LOWEST_RATE} to {HIGHEST_RATE} Hz")
+            if not self.reader.frames:
                 raise InputError("holds no audio samples")
-            if self.seconds > MAX_SECONDS:
+            if self.end > MAX_SECONDS:
                 raise InputError(f"is longer than the limit of {MAX_HOURS} hours")
-            if self.tracks > MAX_TRACKS:
-                raise InputError(f"{self.tracks} channels are more than the limit of {MAX_TRACKS} tracks")
+            if self.track_count > MAX_TRACKS:
+                raise InputError(f"{self.track_count} channels are more than the limit of {MAX_TRACKS} tracks")
 
     @property
-    def tracks(self) -> int:
-        return 1 if self.mixed else self.channels
+    def label(self) -> str:
+        """What messages call it."""
+        return str(self.reader.path or "audio")
 
     @property
-    def seconds(self) -> float:
-        """When it ends, on the first track's clock."""
-        return self.clock.start + self.frames / self.rate / (1 + self.clock.drift)
+    def channels(self) -> int:
+        """The number of channels that are used, before any downmix."""
+        return self.reader.channels if self.channel is None else 1
 
-    def track(self, number: int) -> Source:
-        """One participant's channel or channels."""
-        if self.tracks == 1:
-            return self
-        return replace(self, channels=1, pieces=lambda: (piece[:, [number]] for piece in self.pieces()))
+    @property
+    def track_count(self) -> int:
+        return 1 if self.downmixed else self.channels
 
-    def blocks(self, rate: int, size: int) -> Iterator[Samples]:
-        """[size, tracks] blocks at `rate`, the last one filled up with zeros."""
-        pieces = map(_added_up, self.pieces()) if self.mixed else self.pieces()
-        block, filled = np.zeros((size, self.tracks), dtype=np.float32), 0
-        for piece in self.on_clock(pieces, self.tracks, rate, "HQ"):
-            while len(piece):
-                taken = min(len(piece), size - filled)
-                block[filled : filled + taken] = piece[:taken]
-                piece, filled = piece[taken:], filled + taken
-                if filled == size:
-                    yield block
-                    block, filled = np.zeros_like(block), 0
-        if filled:
-            yield block
+    @property
+    def end(self) -> float:
+        """When it ends, in seconds on the first track's clock."""
+        return self.clock.start + self.reader.frames / self.reader.rate / (1 + self.clock.drift)
 
-    def on_clock(self, pieces: Iterator[Samples], channels: int, rate: float, quality: str) -> Iterator[Samples]:
-        """Its `pieces` at `rate` from the first track's time zero. Without drift and at its own rate none changes."""
-        lead = round(self.clock.start * rate)
-        for done in range(0, lead, READ_FRAMES):
-            yield np.zeros((min(READ_FRAMES, lead - done), channels), np.float32)
-        for piece in self._resampled(pieces, channels, rate, quality):
-            yield piece[max(-lead, 0) :]
-            lead += len(piece)
+    def split(self) -> list[Source]:
+        """A source for each of its tracks. Each of them decodes the stream again."""
+        if self.track_count == 1:
+            return [self]
+        return [copy.replace(self, channel=channel) for channel in range(self.channels)]
 
-    def _resampled(self, pieces: Iterator[Samples], channels: int, rate: float, quality: str) -> Iterator[Samples]:
-        own = self.rate * (1 + self.clock.drift)
-        stream = None if rate == own else soxr.ResampleStream(own, rate, channels, quality=quality)
-        for piece in pieces:
+    def read(self, rate: float, quality: str = "HQ", keep_channels: bool = False) -> Iterator[Samples]:
+        """Read [frames, tracks] pieces of any length, from the first track's time zero.
+
+        Without drift and at the reader's own rate, no sample changes.
+
+        Args:
+            rate: The sample rate to give, in Hz.
+            quality: The quality of resampling, in soxr's terms.
+            keep_channels: Whether to give a participant's channels apart, without the downmix.
+        """
+        channels = self.channels if keep_channels else self.track_count
+        true_rate = self.reader.rate * (1 + self.clock.drift)
+        resampler = None if rate == true_rate else soxr.ResampleStream(true_rate, rate, channels, quality=quality)
+
+        # A recorder that started late is padded with silence, and one that started early loses its beginning.
+        offset = round(self.clock.start * rate)
+        yield from silence(offset, channels)
+        to_skip = max(-offset, 0)
+
+        for piece in self.reader.pieces():
+            if self.channel is not None:
+                piece = piece[:, [self.channel]]
+            elif self.downmixed and not keep_channels:
+                piece = _downmix(piece)
             check_samples(piece, self.label)
-            yield stream.resample_chunk(piece) if stream else piece
-        if stream:
-            yield stream.resample_chunk(np.zeros((0, channels), dtype=np.float32), last=True)
+            if resampler:
+                piece = resampler.resample_chunk(piece)
+            yield piece[to_skip:]
+            to_skip = max(to_skip - len(piece), 0)
+        if resampler:
+            tail = resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True)
+            yield tail[to_skip:]
 
 
-def _added_up(piece: Samples) -> Samples:
-    """A balanced cable in a stereo socket gives channels of opposite sign, which must not cancel."""
-    some = np.nan_to_num(piece[::7], posinf=0, neginf=0).astype(np.float64)
-    products = some.T @ some
-    opposed = products[0] < -0.5 * np.sqrt(products[0, 0] * np.diagonal(products))
-    return np.asarray(piece @ np.where(opposed, -1, 1).astype(np.float32)[:, None])
-
-
-def check_samples(samples: Samples, label: str = "audio") -> None:
-    if not -(2**32) < float(samples.min()) <= float(samples.max()) < 2**32:
-        raise InputError("holds samples that are not finite, or far beyond full scale", label)
+def _downmix(piece: Samples) -> Samples:
+    """Add up the channels. A balanced cable in a stereo socket gives opposite polarities, which must not cancel."""
+    subsample = np.nan_to_num(piece[::_POLARITY_STRIDE], posinf=0, neginf=0).astype(np.float64)
+    products = subsample.T @ subsample
+    is_inverted = products[0] < _INVERTED_CORRELATION * np.sqrt(products[0, 0] * np.diagonal(products))
+    polarities = np.where(is_inverted, -1, 1).astype(np.float32)
+    return np.asarray(piece @ polarities[:, None])

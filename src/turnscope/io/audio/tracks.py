@@ -1,10 +1,11 @@
 """Microphone tracks, read in blocks on one clock."""
 
+import copy
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,27 +13,34 @@ from numpy.typing import ArrayLike
 from turnscope.core.conversation import Track, check_name
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_TRACKS
-from turnscope.io.audio.audiofile import READ_FRAMES, UNKNOWN_LENGTH, AudioFile, Samples
-from turnscope.io.audio.containers import FFMPEG
-from turnscope.io.audio.source import Clock, Source
+from turnscope.io.audio.audioarray import AudioArray
+from turnscope.io.audio.clock import Clock
+from turnscope.io.audio.opening import open_streams
+from turnscope.io.audio.reader import READ_FRAMES, Reader, Samples
+from turnscope.io.audio.source import Source
 from turnscope.io.files import naming
 from turnscope.io.names import folders_of, shared_folder
 
-if TYPE_CHECKING:
-    from turnscope.io.audio.mediafile import MediaStream
+_TITLE_LENGTHS = range(1, 100)
+"""How many characters a stream's title may have to serve as a participant's name."""
+_ALLOCATOR_HINT_BYTES = 2**24
 
 
 @dataclass(frozen=True)
 class Tracks:
-    """One track for each participant. Each is silent before its clock starts and after its end."""
+    """One track for each participant. Each is silent before its recorder starts and after it ends."""
 
     recording: str
+    """The recording's name."""
     names: tuple[str, ...]
+    """The name of each track."""
     sources: tuple[Source, ...]
+    """The streams, in the order of the tracks. One stream may hold several tracks."""
     paths: tuple[Path, ...] = ()
+    """The files that were opened."""
 
     def __post_init__(self) -> None:
-        count = sum(source.tracks for source in self.sources)
+        count = sum(source.track_count for source in self.sources)
         with naming(self.sources[0].label):
             if len(self.names) != count:
                 raise InputError(f"{len(self.names)} names were given for {count} tracks")
@@ -43,141 +51,146 @@ class Tracks:
 
     @classmethod
     def open(cls, paths: Sequence[Path], names: Sequence[str] | None = None) -> Tracks:
-        """The channels of one audio stream, or several files or streams with one participant in each."""
+        """Open files. A lone stream has a participant on each channel, and several streams have one each."""
         if len(paths) > MAX_TRACKS:
             raise InputError(f"{len(paths)} files are more than the limit of {MAX_TRACKS} tracks", paths[-1])
-        files = [_streams(path) for path in paths]
-        if (count := sum(map(len, files))) > MAX_TRACKS:
-            raise InputError(f"{count} audio streams are more than the limit of {MAX_TRACKS} tracks", paths[-1])
-        sources = tuple(
-            replace(_source(stream, mix=count > 1), path=path)
-            for path, streams in zip(paths, files, strict=True)
-            for stream in streams
-        )
-        stems = [unicodedata.normalize("NFC", path.stem) for path in paths]
-        if len(paths) > 1:
-            recording = shared_folder(paths)
-            labels = stems if len(set(stems)) == len(stems) else [folder.name for folder in folders_of(paths)]
-            default = [
-                f"{label}-{name}" if len(streams) > 1 else label
-                for label, streams in zip(labels, files, strict=True)
-                for name in _stream_names(streams)
-            ]
-        elif count > 1:
-            recording, default = stems[0], _stream_names(files[0])
-        else:
-            recording, default = stems[0], stems if sources[0].tracks == 1 else channel_names(sources[0].tracks)
-        return cls(recording, tuple(default if names is None else names), sources, tuple(paths))
+        streams_by_file = [open_streams(path) for path in paths]
+        streams = [stream for file_streams in streams_by_file for stream in file_streams]
+        if len(streams) > MAX_TRACKS:
+            raise InputError(f"{len(streams)} audio streams are more than the limit of {MAX_TRACKS} tracks", paths[-1])
+        sources = tuple(Source(stream, downmixed=len(streams) > 1 and stream.channels > 1) for stream in streams)
+        recording = shared_folder(paths) if len(paths) > 1 else _stem(paths[0])
+        if names is None:
+            names = _default_names(paths, streams_by_file)
+        return cls(recording, tuple(names), sources, tuple(paths))
 
     @classmethod
     def of(cls, known: Sequence[Track]) -> Tracks:
-        """A conversation's audio, on its clock."""
-        tracks = cls.open(list(dict.fromkeys(Path(track.path) for track in known)))
-        aligned = len(known) == len(tracks.names)  # a soundtrack's channels are not listed
-        return tracks.on([Clock(track.start, track.drift) for track in known]) if aligned else tracks
+        """Open the audio that a conversation refers to, on that conversation's clock."""
+        paths = list(dict.fromkeys(Path(track.path) for track in known))
+        tracks = cls.open(paths)
+        if len(known) != len(tracks.names):  # a soundtrack's channels are not listed, and have no clocks
+            return tracks
+        return tracks.with_clocks([Clock(track.start, track.drift) for track in known])
 
     @classmethod
     def from_array(cls, samples: ArrayLike, rate: float, names: Sequence[str] | None = None) -> Tracks:
-        """[tracks, samples] or [samples, tracks]: the longer axis is time."""
-        try:
-            array = np.asarray(samples)
-        except ValueError:
-            raise InputError("the tracks of an array must have the same length") from None
-        if array.ndim not in (1, 2) or array.dtype.kind not in "fi" or not array.size:
-            raise InputError("audio must be a non-empty array of floats or signed integers, in one or two axes")
-        array = array.reshape(len(array), -1)
-        array = array.T if array.shape[0] < array.shape[1] else array
-        # Whole numbers have no dependable full scale (16-bit samples often come as int64), so use their peak.
-        peak = max(1.0, float(array.max()), -float(array.min())) if array.dtype.kind == "i" else 1.0
-
-        def pieces() -> Iterator[Samples]:
-            for start in range(0, len(array), READ_FRAMES):
-                yield np.array(array[start : start + READ_FRAMES], np.float32, order="C") / np.float32(peak)
-
-        source = Source("audio", rate, *array.shape, pieces)
-        return cls("recording", tuple(channel_names(source.tracks) if names is None else names), (source,))
+        """Wrap [tracks, samples] or [samples, tracks] at `rate` Hz. The longer axis is time."""
+        source = Source(AudioArray.wrap(samples, rate))
+        if names is None:
+            names = channel_names(source.track_count)
+        return cls("recording", tuple(names), (source,))
 
     @property
     def seconds(self) -> float:
-        return max(source.seconds for source in self.sources)
+        """When the last track ends."""
+        return max(source.end for source in self.sources)
 
-    @property
-    def apart(self) -> list[Source]:
-        """A source for each track."""
-        return [source.track(number) for source in self.sources for number in range(source.tracks)]
+    def sources_by_name(self) -> dict[str, Source]:
+        """For each track, a source that holds it alone."""
+        single_tracks = [track for source in self.sources for track in source.split()]
+        return dict(zip(self.names, single_tracks, strict=True))
 
-    def on(self, clocks: Sequence[Clock | None]) -> Tracks:
-        """With each track on its clock. Channels of one file are read separately only if theirs differ."""
-        sources, remaining = [], iter(clocks)
+    def with_clocks(self, clocks: Sequence[Clock | None]) -> Tracks:
+        """A copy with each track on its clock, or on the first track's for None."""
+        sources = []
+        remaining = (clock or Clock() for clock in clocks)
         for source in self.sources:
-            own = [next(remaining) or Clock() for _ in range(source.tracks)]
-            parts = [source] if len(set(own)) == 1 else map(source.track, range(source.tracks))
-            sources += [replace(part, clock=clock) for part, clock in zip(parts, own, strict=False)]
-        return replace(self, sources=tuple(sources))
+            source_clocks = list(islice(remaining, source.track_count))
+            if len(set(source_clocks)) == 1:  # channels that share a clock are decoded together
+                sources.append(copy.replace(source, clock=source_clocks[0]))
+                continue
+            for track, clock in zip(source.split(), source_clocks, strict=True):
+                sources.append(copy.replace(track, clock=clock))
+        return copy.replace(self, sources=tuple(sources))
 
     def blocks(self, rate: int, size: int) -> Iterator[Samples]:
-        """[tracks, size] blocks at `rate`, until the longest track ends."""
+        """Read [tracks, size] blocks at `rate` Hz until the last track ends. The last block is padded with zeros."""
         # Freeing one large array teaches glibc to keep smaller ones, instead of paging them in again for every block.
-        np.empty(2**24, np.uint8)
-        streams = [source.blocks(rate, size) for source in self.sources]
-        rows = np.cumsum([0, *(source.tracks for source in self.sources)])
+        np.empty(_ALLOCATOR_HINT_BYTES, np.uint8)
+        cursors = []
+        first_row = 0
+        for source in self.sources:
+            cursors.append(_Cursor(source.read(rate), rows=slice(first_row, first_row + source.track_count)))
+            first_row += source.track_count
         while True:
-            pieces = [next(stream, None) for stream in streams]
-            if all(piece is None for piece in pieces):
+            block = np.zeros((len(self.names), size), np.float32)
+            filled = [cursor.fill(block) for cursor in cursors]
+            if not any(filled):
                 return
-            block = np.zeros((rows[-1], size), dtype=np.float32)
-            for first, piece in zip(rows, pieces, strict=False):
-                if piece is not None:
-                    block[first : first + piece.shape[1]] = piece.T
             yield block
 
     def excerpts(self, places: Sequence[tuple[int, int]], rate: int, length: int) -> Samples:
-        """[places, length] samples at `rate`, each place being a track and a first sample. One pass reads them all."""
-        found, (rows, firsts) = np.zeros((len(places), length), np.float32), np.reshape(places, (-1, 2)).T
-        needed = -(-(firsts.max(initial=-length) + length) // READ_FRAMES)
-        for begin, block in zip(
-            range(0, needed * READ_FRAMES, READ_FRAMES), self.blocks(rate, READ_FRAMES), strict=False
-        ):
-            for place in np.flatnonzero((firsts < begin + READ_FRAMES) & (firsts + length > begin)):
-                offset = firsts[place] - begin
+        """Read [places, length] samples at `rate` Hz in one pass. Each place is a track and a first sample."""
+        excerpts = np.zeros((len(places), length), np.float32)
+        rows, starts = np.array(places, np.int64).reshape(-1, 2).T
+        last_end = starts.max(initial=-length) + length
+        for block_start, block in zip(range(0, last_end, READ_FRAMES), self.blocks(rate, READ_FRAMES), strict=False):
+            in_block = (starts < block_start + READ_FRAMES) & (starts + length > block_start)
+            for place in np.flatnonzero(in_block):
+                offset = starts[place] - block_start
                 part = block[rows[place], max(offset, 0) : offset + length]
-                found[place, max(-offset, 0) :][: len(part)] = part
-        return found
+                already_read = max(-offset, 0)
+                excerpts[place, already_read : already_read + len(part)] = part
+        return excerpts
+
+
+class _Cursor:
+    """A position in one source's pieces, from which its rows of consecutive blocks are filled."""
+
+    def __init__(self, pieces: Iterator[Samples], rows: slice) -> None:
+        self._pieces = pieces
+        self._rows = rows
+        self._unused: Samples = np.zeros((0, 0), np.float32)
+
+    def fill(self, block: Samples) -> int:
+        """Copy the next samples into a [tracks, size] block, and return how many there were in each track."""
+        size = block.shape[1]
+        filled = 0
+        while filled < size:
+            if not len(self._unused):
+                piece = next(self._pieces, None)
+                if piece is None:
+                    break
+                self._unused = piece
+            part = self._unused[: size - filled]
+            self._unused = self._unused[len(part) :]
+            block[self._rows, filled : filled + len(part)] = part.T
+            filled += len(part)
+        return filled
 
 
 def channel_names(count: int) -> list[str]:
+    """The names of tracks that have none of their own: `ch1`, `ch2` and so on."""
     return [f"ch{number}" for number in range(1, count + 1)]
 
 
-def _streams(path: Path) -> Sequence[AudioFile | MediaStream]:
-    kind = FFMPEG.get(path.suffix.lower()) or _beyond_libsndfile(path)
-    if kind is None:
-        file = AudioFile.open(path)
-        kind = file.format.lower()
-        # libsndfile opens an MP3 under another extension, and a FLAC that was written to a pipe, but not whole.
-        if kind != "mp3" and (kind, file.frames) != ("flac", UNKNOWN_LENGTH):
-            return [file]
-    from turnscope.io.audio.mediafile import media_streams
+def _default_names(paths: Sequence[Path], streams_by_file: Sequence[Sequence[Reader]]) -> list[str]:
+    """Name each track after its file, its folder if files share a stem, its stream's title, or its channel."""
+    labels = [_stem(path) for path in paths]
+    if len(paths) == 1:
+        streams = streams_by_file[0]
+        if len(streams) > 1:
+            return _stream_names(streams)
+        return labels if streams[0].channels == 1 else channel_names(streams[0].channels)
 
-    return media_streams(path, kind)
-
-
-def _beyond_libsndfile(path: Path) -> str | None:
-    """It refuses SPHERE that is compressed with Shorten, and reads only the first of an Ogg file's streams."""
-    with naming(path), path.open("rb") as file:
-        head = file.read(1024)
-    if head.startswith(b"NIST_1A") and b"embedded-shorten" in head:
-        return "nistsphere"
-    return "ogg" if head.startswith(b"OggS") and head.count(b"OggS\0\2") > 1 else None
+    if len(set(labels)) < len(labels):
+        labels = [folder.name for folder in folders_of(paths)]
+    names = []
+    for label, streams in zip(labels, streams_by_file, strict=True):
+        if len(streams) == 1:
+            names.append(label)
+        else:
+            names += [f"{label}-{name}" for name in _stream_names(streams)]
+    return names
 
 
-def _source(stream: AudioFile | MediaStream, mix: bool) -> Source:
-    """With `mix`, the channels are one participant's, and are added up."""
-    mixed = mix and stream.channels > 1
-    return Source(str(stream.path), stream.rate, stream.frames, stream.channels, stream.pieces, stream.coding, mixed)
+def _stem(path: Path) -> str:
+    return unicodedata.normalize("NFC", path.stem)
 
 
-def _stream_names(streams: Sequence[AudioFile | MediaStream]) -> list[str]:
+def _stream_names(streams: Sequence[Reader]) -> list[str]:
+    """The streams' titles if all are usable and differ, and otherwise their numbers."""
     titles = [getattr(stream, "title", "") for stream in streams]
-    usable = {title.casefold() for title in titles if 0 < len(title) < 100 and title.isprintable()}
+    usable = {title.casefold() for title in titles if len(title) in _TITLE_LENGTHS and title.isprintable()}
     return titles if len(usable) == len(titles) else channel_names(len(titles))
