@@ -4,8 +4,9 @@ Both are scored only where the mess leaves a participant audible. Also measures 
 """
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,82 +15,123 @@ import soundfile
 import soxr
 
 import turnscope as ts
-from benchmarks.detection import pooled
+from benchmarks.detection import percent, print_header, print_row
 from training.scenes import PEOPLE, SECONDS, scene
 from turnscope.acoustics.spectrum import RATE
-from turnscope.measures.detection_error import detection_error
+from turnscope.io.audio.clock import Clock
+from turnscope.measures.detection_error import DetectionError, detection_error
 
 WHOLE = ts.Spans([(0, SECONDS)])
+
+_RATES = (48_000, 8_000, 44_100, 22_050)
+_DRIFT = 1e-4
+_LONGEST_HEAD_START_SECONDS = 60
+_QUIET_TENTHS = 20
+"""How many of a track's quietest tenths of a second its room noise is made of."""
+_MUTE_SECONDS = 25
+_FRAME_SAMPLES = RATE // 100
+_GATE_PEAK_PERCENTILE = 99.5
+_GATE_RATIO = 31.6  # 30 dB
+_GATE_FRAMES = 22
+_CLIP_PERCENTILE = 99
+_CLIP_SECONDS = 5
+_NO_BLEED_DB = 200
+_WEARER_MARGIN_SECONDS = 0.2
+_KEPT_ENERGY_FRACTION = 0.9
+_EPSILON = 1e-12
 
 
 @dataclass
 class Mess:
+    """A scene's tracks as files, which each kind of mess below changes in place."""
+
     files: dict[str, np.ndarray]
     rates: dict[str, int] = field(default_factory=dict)
+    """The sample rates that are not 16 kHz."""
     audible: dict[str, ts.Spans] = field(default_factory=dict)
-    clocks: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """When each participant can be heard, if not throughout."""
+    clocks: dict[str, Clock] = field(default_factory=dict)
+    """The true clocks of the tracks that were shifted."""
+
+    @classmethod
+    def clean(cls, item: ts.Scene) -> Mess:
+        return cls(dict(zip(item.reference.participants, item.tracks.copy(), strict=True)))
+
+    def examine(self, folder: Path) -> ts.Detection:
+        for name, samples in self.files.items():
+            soundfile.write(folder / f"{name}.wav", samples, self.rates.get(name, RATE), "FLOAT")
+        return ts.examine([folder / f"{name}.wav" for name in self.files])
 
 
-def rates_and_lengths(mess: Mess, rng) -> None:
-    for name, rate in zip(mess.files, (48_000, 8_000, 44_100, 22_050), strict=False):
+def rates_and_lengths(mess: Mess, rng: np.random.Generator) -> None:
+    for name, rate in zip(mess.files, _RATES, strict=False):
         seconds = SECONDS if name == "ch1" else rng.uniform(60, SECONDS)
         mess.files[name] = soxr.resample(mess.files[name][: round(seconds * RATE)], RATE, rate)
-        mess.rates[name], mess.audible[name] = rate, ts.Spans([(0, seconds)])
+        mess.rates[name] = rate
+        mess.audible[name] = ts.Spans([(0, seconds)])
 
 
-def apart_and_drifting(mess: Mess, rng) -> None:
+def apart_and_drifting(mess: Mess, rng: np.random.Generator) -> None:
     """The first track starts last, since nothing before it counts. The others begin with their own room noise."""
-    for name in list(mess.files)[1:]:
-        track, early, drift = mess.files[name], rng.uniform(0, 60), rng.choice([-1e-4, 1e-4])
-        seconds = track.reshape(-1, RATE // 10)
-        quiet = seconds[np.argsort(seconds.std(axis=1))[rng.integers(20, size=600)]].ravel()
-        mess.files[name] = soxr.resample(np.append(quiet[: round(early * RATE)], track), RATE, RATE * (1 + drift))
-        mess.clocks[name] = -early, drift
+    for name, track in list(mess.files.items())[1:]:
+        head_start = rng.uniform(0, _LONGEST_HEAD_START_SECONDS)
+        drift = rng.choice([-_DRIFT, _DRIFT])
+        tenths = track.reshape(-1, RATE // 10)
+        quietest_first = np.argsort(tenths.std(axis=1))
+        chosen = quietest_first[rng.integers(_QUIET_TENTHS, size=10 * _LONGEST_HEAD_START_SECONDS)]
+        room_noise = tenths[chosen].ravel()[: round(head_start * RATE)]
+        mess.files[name] = soxr.resample(np.append(room_noise, track), RATE, RATE * (1 + drift))
+        mess.clocks[name] = Clock(-head_start, drift)
 
 
-def one_starts_late(mess: Mess, rng) -> None:
-    late = rng.uniform(0.03, 1) if rng.random() < 0.5 else rng.uniform(1, 40)
-    mess.files["ch2"] = mess.files["ch2"][round(late * RATE) :]
-    mess.audible["ch2"], mess.clocks["ch2"] = ts.Spans([(late, SECONDS)]), (late, 0)
+def one_starts_late(mess: Mess, rng: np.random.Generator) -> None:
+    """Half the time the shift is under a second, where it could be an echo."""
+    start = rng.uniform(0.03, 1) if rng.random() < 0.5 else rng.uniform(1, 40)
+    mess.files["ch2"] = mess.files["ch2"][round(start * RATE) :]
+    mess.audible["ch2"] = ts.Spans([(start, SECONDS)])
+    mess.clocks["ch2"] = Clock(start)
 
 
-def muted(mess: Mess, rng) -> None:
+def muted(mess: Mess, rng: np.random.Generator) -> None:
     for name in rng.choice(list(mess.files), 2, replace=False):
-        start = rng.integers(SECONDS - 25)
-        mess.files[name][start * RATE : (start + 25) * RATE] = 0
-        mess.audible[name] = WHOLE - ts.Spans([(start, start + 25)])
+        start = rng.integers(SECONDS - _MUTE_SECONDS)
+        end = start + _MUTE_SECONDS
+        mess.files[name][start * RATE : end * RATE] = 0
+        mess.audible[name] = WHOLE - ts.Spans([(start, end)])
 
 
-def noise_gated(mess: Mess, rng) -> None:
-    """Each gate opens 30 dB under its track's peaks, and holds for 0.2 s."""
+def noise_gated(mess: Mess, rng: np.random.Generator) -> None:
+    """Each gate opens 30 dB under its track's peaks, a frame early, and holds for 0.2 s."""
     for track in mess.files.values():
-        frames = track.reshape(-1, RATE // 100)
-        level = frames.std(axis=1)
-        opened = np.convolve(level > np.percentile(level, 99.5) / 31.6, np.ones(22))[1 : 1 + len(level)] > 0
-        frames[~opened] = 0
+        frames = track.reshape(-1, _FRAME_SAMPLES)
+        amplitudes = frames.std(axis=1)
+        is_triggered = amplitudes > np.percentile(amplitudes, _GATE_PEAK_PERCENTILE) / _GATE_RATIO
+        is_open = np.convolve(is_triggered, np.ones(_GATE_FRAMES))[1 : 1 + len(frames)] > 0
+        frames[~is_open] = 0
 
 
-def clipped(mess: Mess, rng) -> None:
+def clipped(mess: Mess, rng: np.random.Generator) -> None:
     for track in mess.files.values():
-        track[:] = (track / np.percentile(np.abs(track), 99)).clip(-1, 1)
+        track[:] = (track / np.percentile(np.abs(track), _CLIP_PERCENTILE)).clip(-1, 1)
 
 
-def talker_without_a_microphone(mess: Mess, rng) -> None:
+def talker_without_a_microphone(mess: Mess, rng: np.random.Generator) -> None:
     if len(mess.files) > 2:
         del mess.files["ch2"]
         mess.audible["ch2"] = ts.Spans()
 
 
-def mix_among_the_tracks(mess: Mess, rng) -> None:
+def mix_among_the_tracks(mess: Mess, rng: np.random.Generator) -> None:
     mess.files["mix"] = sum(track * rng.uniform(0.5, 1) for track in mess.files.values())
 
 
-def stereo_files(mess: Mess, rng) -> None:
+def stereo_files(mess: Mess, rng: np.random.Generator) -> None:
     for name in ("ch1", "ch2"):
-        mess.files[name] = np.outer(mess.files[name], [1, rng.choice([0, 0.5, 1])])
+        right_gain = rng.choice([0, 0.5, 1])
+        mess.files[name] = np.outer(mess.files[name], [1, right_gain])
 
 
-CASES = (
+MESSES = (
     rates_and_lengths,
     apart_and_drifting,
     one_starts_late,
@@ -100,87 +142,135 @@ CASES = (
     mix_among_the_tracks,
     stereo_files,
 )
+"""Each function's name is its row in the table."""
 
 
-def examined(mess: Mess, folder: Path) -> ts.Detection:
-    for name, samples in mess.files.items():
-        soundfile.write(folder / f"{name}.wav", samples, mess.rates.get(name, RATE), "FLOAT")
-    return ts.examine([folder / f"{name}.wav" for name in mess.files])
+def audible_error(
+    reference: ts.Conversation, detected: ts.Conversation, audible: dict[str, ts.Spans]
+) -> DetectionError:
+    def where_audible(talk: ts.Conversation) -> ts.Conversation:
+        speech = {name: spans & audible.get(name, WHOLE) for name, spans in talk.speech.items()}
+        return ts.Conversation(speech, observed=WHOLE)
+
+    return detection_error(where_audible(reference), where_audible(detected))
 
 
-def error(reference: ts.Conversation, found: ts.Conversation, audible: dict[str, ts.Spans]):
-    truth, heard = (
-        ts.Conversation({name: spans & audible.get(name, WHOLE) for name, spans in talk.speech.items()}, observed=WHOLE)
-        for talk in (reference, found)
-    )
-    return detection_error(truth, heard)
-
-
-def in_clips(item: ts.Scene, seconds: int) -> ts.Conversation:
+def detect_in_clips(item: ts.Scene, seconds: int) -> ts.Conversation:
+    """Detect each clip of that length by itself, and join the results."""
     speech = defaultdict(list)
-    for start in range(0, SECONDS, seconds):
-        for name, spans in ts.detect(item.tracks[:, start * RATE : (start + seconds) * RATE], RATE).speech.items():
-            speech[name] += [(start + a, start + b) for a, b in spans]
+    for offset in range(0, SECONDS, seconds):
+        clip = item.tracks[:, offset * RATE : (offset + seconds) * RATE]
+        for name, spans in ts.detect(clip, RATE).speech.items():
+            speech[name] += [(offset + start, offset + end) for start, end in spans]
     return ts.Conversation(speech)
 
 
-def exported(item: ts.Scene, found: ts.Detection, folder: Path) -> np.ndarray:
-    """Seconds of wearers' speech and how many are kept whole; the energy of bleed elsewhere before and after.
+@dataclass
+class ExportScore:
+    """How much of the wearers' speech exported audio keeps whole, and how much bleed it leaves."""
 
-    Elsewhere is where someone else speaks, and the wearer has not within 0.2 s either way.
-    """
-    totals, speech = np.zeros(4), item.reference.speech
-    for name, before, path in zip(speech, item.tracks, found.export_audio(folder / "export"), strict=True):
-        energies = [
-            np.square(track).reshape(-1, RATE // 100).sum(axis=1) for track in (before, soundfile.read(path)[0])
-        ]
-        layers = {"own": speech[name], "bleed": ts.Spans.union(speech.values()) - speech[name].pad(0.2)}
-        own, bleed = ts.Conversation(layers, observed=WHOLE).chronogram(0.01).speech
-        totals += [
-            own.sum(),
-            (energies[1] >= 0.9 * energies[0])[own].sum(),
-            *(energy[bleed].sum() / energies[0].sum() for energy in energies),
-        ]
-    return totals
+    speech_frames: int = 0
+    kept_frames: int = 0
+    bleed_before: float = 0.0
+    """Summed over tracks, as a fraction of each track's energy."""
+    bleed_after: float = 0.0
+
+    def add(self, item: ts.Scene, detection: ts.Detection, folder: Path) -> None:
+        """Bleed is where someone else speaks, and the wearer does not within 0.2 s either way."""
+        speech = item.reference.speech
+        anyone = ts.Spans.union(speech.values())
+        paths = detection.export_audio(folder / "export")
+        for own, track, path in zip(speech.values(), item.tracks, paths, strict=True):
+            layers = {"own": own, "bleed": anyone - own.pad(_WEARER_MARGIN_SECONDS)}
+            is_own, is_bleed = ts.Conversation(layers, observed=WHOLE).chronogram(_FRAME_SAMPLES / RATE).speech
+            before = _frame_energies(track)
+            after = _frame_energies(soundfile.read(path)[0])
+            self.speech_frames += int(is_own.sum())
+            self.kept_frames += int((after >= _KEPT_ENERGY_FRACTION * before)[is_own].sum())
+            self.bleed_before += float(before[is_bleed].sum() / before.sum())
+            self.bleed_after += float(after[is_bleed].sum() / before.sum())
+
+
+def _frame_energies(track: np.ndarray) -> np.ndarray:
+    return np.square(track).reshape(-1, _FRAME_SAMPLES).sum(axis=1)
+
+
+class Tally:
+    """The measurements of all scenes so far."""
+
+    def __init__(self) -> None:
+        self.clean_errors = defaultdict(DetectionError)
+        self.messy_errors = defaultdict(DetectionError)
+        self.wrong_tracks = Counter()
+        self.start_errors_ms = []
+        self.drift_errors_ppm = []
+        self.exports = defaultdict(ExportScore)
+
+    def add_scene(self, split: str, kind: str, index: int, rng: np.random.Generator, folder: Path) -> None:
+        item = scene(split, kind, index)
+        clean = Mess.clean(item).examine(folder)
+        self.exports[f"{kind}, with coughs, keys and page turns"].add(item, clean, folder)
+        undisturbed = scene(split, kind, index, disturbances=0)
+        self.exports[f"{kind}, bleed alone"].add(undisturbed, ts.examine(undisturbed.tracks, RATE), folder)
+
+        for make_mess in MESSES:
+            name = make_mess.__name__.replace("_", " ")
+            mess = Mess.clean(item)
+            make_mess(mess, rng)
+            detection = mess.examine(folder)
+            self.clean_errors[name] += audible_error(item.reference, clean.conversation, mess.audible)
+            self.messy_errors[name] += audible_error(item.reference, detection.conversation, mess.audible)
+            self._add_findings(name, detection, mess)
+
+        clean_error = audible_error(item.reference, clean.conversation, {})
+        name = f"clips of {_CLIP_SECONDS} s"
+        self.clean_errors[name] += clean_error
+        self.messy_errors[name] += audible_error(item.reference, detect_in_clips(item, _CLIP_SECONDS), {})
+
+        variants = {
+            "no bleed": scene(split, kind, index, bleed=_NO_BLEED_DB),
+            "a wearer who never speaks": scene(split, kind, index, silent=True),
+        }
+        for name, variant in variants.items():
+            detection = ts.examine(variant.tracks, RATE)
+            self.clean_errors[name] += clean_error
+            self.messy_errors[name] += audible_error(variant.reference, detection.conversation, {})
+            shifted = [clock for clock in detection.findings.clocks.values() if clock]
+            self.wrong_tracks[name] += len(shifted) + len(detection.findings.left_out)
+
+    def _add_findings(self, name: str, detection: ts.Detection, mess: Mess) -> None:
+        expected_left_out = ["mix"] if "mix" in mess.files else []
+        if detection.findings.left_out != expected_left_out:
+            self.wrong_tracks[name] += 1
+        for track, clock in detection.findings.clocks.items():
+            if track in mess.clocks:
+                self.start_errors_ms.append(abs(clock.start - mess.clocks[track].start) * 1e3)
+                self.drift_errors_ppm.append(abs(clock.drift - mess.clocks[track].drift) * 1e6)
+            elif clock:
+                self.wrong_tracks[name] += 1
+
+    def print_tables(self) -> None:
+        print_header("mess", "clean, %", "messy, %", "cost", "tracks wrongly shifted, kept or left out")
+        for name, clean in self.clean_errors.items():
+            messy = self.messy_errors[name]
+            cost = messy.rate - clean.rate
+            print_row(name, percent(clean.rate), percent(messy.rate), percent(cost), self.wrong_tracks[name])
+        for name, errors in (("start, ms", self.start_errors_ms), ("drift, ppm", self.drift_errors_ppm)):
+            percentiles = np.percentile(errors, [50, 90, 100]).round(1)
+            print(f"Error of {name}: median, 90th percentile and greatest", percentiles)
+        print()
+        print_header("exported", "speech kept, %", "bleed falls by, dB")
+        for name, score in sorted(self.exports.items()):
+            fall_db = 10 * np.log10(score.bleed_before / (score.bleed_after + _EPSILON))
+            print_row(name, percent(score.kept_frames / score.speech_frames), f"{fall_db:.1f}")
 
 
 def main(split: str = "test", count: int = 6) -> None:
-    costs, offsets, drifts, exports, wrong = defaultdict(list), [], [], defaultdict(float), defaultdict(int)
-    for number, (kind, index) in enumerate((kind, index) for kind in PEOPLE for index in range(count)):
-        item, rng = scene(split, kind, index), np.random.default_rng(number)
+    tally = Tally()
+    for seed, (kind, index) in enumerate(product(PEOPLE, range(count))):
         with TemporaryDirectory() as scratch:
-            clean = examined(Mess(dict(zip(item.reference.participants, item.tracks, strict=True))), Path(scratch))
-            exports[kind, "with coughs, keys and page turns"] += exported(item, clean, Path(scratch))
-            plain = scene(split, kind, index, disturbances=0)
-            exports[kind, "bleed alone"] += exported(plain, ts.examine(plain.tracks, RATE), Path(scratch))
-            for case in CASES:
-                case(mess := Mess(dict(zip(item.reference.participants, item.tracks.copy(), strict=True))), rng)
-                found, name = examined(mess, Path(scratch)), case.__name__.replace("_", " ")
-                costs[name].append([error(item.reference, one.conversation, mess.audible) for one in (clean, found)])
-                wrong[name] += found.findings.left_out != ["mix"] * ("mix" in mess.files)
-                for track, clock in found.findings.clocks.items():
-                    if track in mess.clocks:
-                        offsets.append(abs(clock.start - mess.clocks[track][0]))
-                        drifts.append(abs(clock.drift - mess.clocks[track][1]))
-                    else:
-                        wrong[name] += bool(clock)
-        usual = error(item.reference, clean.conversation, {})
-        costs["clips of 5 s"].append([usual, error(item.reference, in_clips(item, 5), {})])
-        for name, options in (("no bleed", {"bleed": 200}), ("a wearer who never speaks", {"silent": True})):
-            other = scene(split, kind, index, **options)
-            found = ts.examine(other.tracks, RATE)
-            costs[name].append([usual, error(other.reference, found.conversation, {})])
-            wrong[name] += sum(map(bool, found.findings.clocks.values())) + len(found.findings.left_out)
-
-    print("| mess | clean, % | messy, % | cost | tracks wrongly shifted, kept or left out |\n|---|---|---|---|---|")
-    for name, pairs in costs.items():
-        before, after = (100 * pooled(errors).rate for errors in zip(*pairs, strict=True))
-        print(f"| {name} | {before:.1f} | {after:.1f} | {after - before:.1f} | {wrong[name]} |")
-    for name, values in (("start, ms", np.array(offsets) * 1e3), ("drift, ppm", np.array(drifts) * 1e6)):
-        print(f"Error of {name}: median, 90th percentile and greatest", np.percentile(values, [50, 90, 100]).round(1))
-    print("\n| exported | speech kept, % | bleed falls by, dB |\n|---|---|---|")
-    for kind, (spoken, kept, before, after) in sorted(exports.items()):
-        print(f"| {', '.join(kind)} | {100 * kept / spoken:.1f} | {10 * np.log10(before / (after + 1e-12)):.1f} |")
+            tally.add_scene(split, kind, index, np.random.default_rng(seed), Path(scratch))
+    tally.print_tables()
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""The real recordings that detection is measured on, and the demo meeting."""
+"""The real recordings that detection is measured on, and the demo meeting. Each comes with the name of its kind."""
 
 import csv
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -16,37 +17,60 @@ from turnscope.acoustics.spectrum import RATE
 from turnscope.analysis.pipeline import DEMO
 
 
+class _Timed(NamedTuple):
+    """A word or a laugh."""
+
+    track: int
+    start: float
+    end: float
+
+
 def read(paths: list[Path]) -> np.ndarray:
-    return np.vstack([soxr.resample(*soundfile.read(path, always_2d=True, dtype="float32"), RATE).T for path in paths])
-
-
-def _scene(paths: list[Path], words: list[tuple[int, float, float]], laughs: list | None = None) -> ts.Scene:
-    """Audio files, and (track, start, end) for each timed word and laugh."""
-    tracks = read(paths)
-    speech, laughter = (
-        {f"ch{row + 1}": [span for track, *span in timed if track == row] for row in range(len(tracks))}
-        for timed in (words, laughs or ())
-    )
-    return ts.Scene(tracks, ts.Conversation(speech, laughter=laughter, observed=[(0, tracks.shape[1] / RATE)]))
+    """[tracks, samples] at 16 kHz: all channels of files that are equally long."""
+    tracks = []
+    for path in paths:
+        samples, rate = soundfile.read(path, always_2d=True, dtype="float32")
+        tracks.append(soxr.resample(samples, rate, RATE).T)
+    return np.vstack(tracks)
 
 
 def demo() -> Iterator[tuple[str, ts.Scene]]:
     reference = ts.load(DEMO / "demo.rttm")
-    spans = [(row, *span) for row, spans in enumerate(reference.speech.values()) for span in spans]
-    yield "demo", _scene([DEMO / "demo" / f"{name}.opus" for name in reference.participants], spans)
+    speech = [_Timed(track, *span) for track, spans in enumerate(reference.speech.values()) for span in spans]
+    yield "demo", _scene([DEMO / "demo" / f"{name}.opus" for name in reference.participants], speech)
 
 
 def real() -> Iterator[tuple[str, ts.Scene]]:
     audio = data_folder() / "audio"
-    for kind in ("ami-headset-pairs", "ami-mono"):
-        timed = defaultdict(lambda: defaultdict(list))
-        with (audio / kind / "events.tsv").open() as file:
-            for row in csv.DictReader(file, delimiter="\t"):
-                if row["kind"] in ("word", "laugh") and (kind == "ami-mono" or row["channel"] != "-"):
-                    track = 0 if kind == "ami-mono" else int(row["channel"])
-                    timed[row["clip"]][row["kind"]].append((track, float(row["start"]), float(row["end"])))
-        for clip, events in timed.items():
-            yield kind, _scene([audio / kind / f"{clip}.flac"], events["word"], events["laugh"])
+    yield from _ami_clips(audio / "ami-headset-pairs", is_mono=False)
+    yield from _ami_clips(audio / "ami-mono", is_mono=True)
     for path in sorted((audio / "spokenwoz").glob("*.flac")):
-        words = json.loads(path.with_suffix(".json").read_text())
-        yield "spokenwoz", _scene([path], [("AB".index(w["speaker"]), w["start"], w["end"]) for w in words])
+        transcript = json.loads(path.with_suffix(".json").read_text())
+        words = [_Timed("AB".index(word["speaker"]), word["start"], word["end"]) for word in transcript]
+        yield "spokenwoz", _scene([path], words)
+
+
+def _ami_clips(folder: Path, is_mono: bool) -> Iterator[tuple[str, ts.Scene]]:
+    """In a mono clip everyone is on the one track. In the others, those without a channel are left out."""
+    events_by_clip = defaultdict(lambda: {"word": [], "laugh": []})
+    with (folder / "events.tsv").open() as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            if row["kind"] in ("word", "laugh") and (is_mono or row["channel"] != "-"):
+                track = 0 if is_mono else int(row["channel"])
+                events_by_clip[row["clip"]][row["kind"]].append(_Timed(track, float(row["start"]), float(row["end"])))
+    for clip, events in events_by_clip.items():
+        yield folder.name, _scene([folder / f"{clip}.flac"], events["word"], events["laugh"])
+
+
+def _scene(paths: list[Path], words: Sequence[_Timed], laughs: Sequence[_Timed] = ()) -> ts.Scene:
+    tracks = read(paths)
+    speech = _spans_by_track(words, len(tracks))
+    laughter = _spans_by_track(laughs, len(tracks))
+    return ts.Scene(tracks, ts.Conversation(speech, laughter=laughter, observed=[(0, tracks.shape[1] / RATE)]))
+
+
+def _spans_by_track(events: Sequence[_Timed], track_count: int) -> dict[str, list[tuple[float, float]]]:
+    return {
+        f"ch{track + 1}": [(event.start, event.end) for event in events if event.track == track]
+        for track in range(track_count)
+    }

@@ -19,6 +19,7 @@ import soxr
 from hmmlearn import _hmmc
 
 import turnscope as ts
+from benchmarks.detection import print_header, print_row
 from benchmarks.silero import silero_on
 from training import sounds as stock
 from training.scenes import scene
@@ -26,63 +27,81 @@ from turnscope.acoustics.spectrum import RATE
 from turnscope.engines.decoder import Topology, decode
 from turnscope.turntaking.registry import turn_taking_model
 
-_USAGE = """
+_MINUTES_AND_RATES = ((1, RATE), (10, 48_000), (60, RATE))
+_DECODER_PARTICIPANTS = 8
+_DECODER_FRAMES = 36_000  # an hour of 100 ms
+_KB_PER_MB = 1024
+
+_USAGE_LAUNCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
+"""Prints a command's CPU seconds and peak memory. It is a fresh process, since a child inherits its parent's peak."""
 
 
 def written(folder: Path, tracks: np.ndarray, minutes: float, rate: int = RATE) -> list[Path]:
+    """Write each 16 kHz track as a WAV file at `rate`, looped to that length, and return the paths."""
     paths = [folder / f"{number}.wav" for number in range(len(tracks))]
     for path, track in zip(paths, tracks, strict=True):
-        soundfile.write(path, np.resize(soxr.resample(track, RATE, rate), round(minutes * 60 * rate)), rate)
+        looped = np.resize(soxr.resample(track, RATE, rate), round(minutes * 60 * rate))
+        soundfile.write(path, looped, rate)
     return paths
 
 
-def detection(folder: Path) -> None:
+def time_detection(folder: Path) -> None:
     tracks = scene("test", "lapel", 0, laughing=True).tracks
-    for minutes, rate in ((1, RATE), (10, 48_000), (60, RATE)):
-        paths, job = written(folder, tracks, minutes, rate), f"4 tracks of {minutes} min at {rate // 1000} kHz"
-        ours = process("-m", "turnscope", "detect", *paths, "-o", folder / "out.rttm")
-        row(f"`turnscope detect`, {job}", ours, "Silero VAD", process("-m", "benchmarks.silero", *paths))
+    for minutes, rate in _MINUTES_AND_RATES:
+        paths = written(folder, tracks, minutes, rate)
+        job = f"4 tracks of {minutes} min at {rate // 1000} kHz"
+        command = process("-m", "turnscope", "detect", *paths, "-o", folder / "out.rttm")
+        row(f"`turnscope detect`, {job}", command, "Silero VAD", process("-m", "benchmarks.silero", *paths))
         row(f"`ts.detect`, {job}", partial(ts.detect, paths), "Silero VAD", partial(silero_on, paths))
 
 
-def scale(folder: Path) -> None:
-    """Time and peak memory of the command on many and on long tracks."""
-    print("\n| tracks | hours | CPU s | CPU s per track-hour | peak memory, MB |\n|---|---|---|---|---|")
-    eight = scene("test", "lapel", 5).tracks[:8]
-    sixteen = ts.render(ts.simulate(16, 90, seed=0), stock.voices("development"), seed=0).tracks
-    for tracks, hours in ((eight, 1), (eight, 4), (sixteen, 1)):
+def time_large_inputs(folder: Path) -> None:
+    """Print the time and peak memory of the command on many and on long tracks."""
+    print()
+    print_header("tracks", "hours", "CPU s", "CPU s per track-hour", "peak memory, MB")
+    eight_tracks = scene("test", "lapel", 5).tracks[:8]
+    sixteen_tracks = ts.render(ts.simulate(16, 90, seed=0), stock.voices("development"), seed=0).tracks
+    for tracks, hours in ((eight_tracks, 1), (eight_tracks, 4), (sixteen_tracks, 1)):
         paths = written(folder, tracks, 60 * hours)
         command = [sys.executable, "-m", "turnscope", "detect", *paths, "-o", folder / "out.rttm"]
-        # A fresh launcher, because a child inherits its parent's peak memory.
-        cpu, peak = map(float, subprocess.check_output([sys.executable, "-c", _USAGE, *command]).split())
-        print(
-            f"| {len(paths)} | {hours} | {cpu:.0f} | {cpu / len(paths) / hours:.1f} | {peak / 1024:.0f} |", flush=True
-        )
+        usage = subprocess.check_output([sys.executable, "-c", _USAGE_LAUNCHER, *command])
+        seconds, peak_kb = map(float, usage.split())
+        per_track_hour = seconds / len(paths) / hours
+        print_row(len(paths), hours, f"{seconds:.0f}", f"{per_track_hour:.1f}", f"{peak_kb / _KB_PER_MB:.0f}")
 
 
-def decoder() -> None:
-    """Eight participants' 256 joint states with every transition allowed, for an hour of 100 ms frames."""
-    states = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.int64)
-    sources, targets = np.indices((256, 256)).reshape(2, -1)
+def time_decoder() -> None:
+    """Decode eight participants' 256 joint states, with every transition allowed."""
+    state_count = 2**_DECODER_PARTICIPANTS
+    states = np.unpackbits(np.arange(state_count, dtype=np.uint8)[:, None], axis=1).astype(np.int64)
+    sources, targets = np.indices((state_count, state_count)).reshape(2, -1)
     speaking = states.sum(axis=1)
-    weights = turn_taking_model("edo").log_transition(
-        8, speaking[sources], (states @ states.T).ravel(), speaking[targets]
-    )
-    emissions = np.random.default_rng(0).normal(scale=2, size=(36_000, 8)) @ states.T
-    ours = partial(decode, Topology.from_arcs(sources, targets, weights, np.zeros(256)), [emissions])
-    theirs = partial(_hmmc.viterbi, np.ones(256), np.exp(weights).reshape(256, 256), emissions)
-    assert np.array_equal(ours(), theirs()[1])
-    row("decoder, 256 fully linked states, 36,000 frames", ours, "hmmlearn", theirs)
+    continuing = (states @ states.T).ravel()
+    model = turn_taking_model("edo")
+    log_transitions = model.log_transition(_DECODER_PARTICIPANTS, speaking[sources], continuing, speaking[targets])
+    emissions = np.random.default_rng(0).normal(scale=2, size=(_DECODER_FRAMES, _DECODER_PARTICIPANTS)) @ states.T
+
+    topology = Topology.from_arcs(sources, targets, log_transitions, np.zeros(state_count))
+    ours = partial(decode, topology, [emissions])
+    transitions = np.exp(log_transitions).reshape(state_count, state_count)
+    theirs = partial(_hmmc.viterbi, np.ones(state_count), transitions, emissions)
+    _, their_path = theirs()
+    assert np.array_equal(ours(), their_path)
+    row(f"decoder, {state_count} fully linked states, {_DECODER_FRAMES:,} frames", ours, "hmmlearn", theirs)
+
+
+def main() -> None:
+    print(HEADER)
+    with TemporaryDirectory() as scratch:
+        time_detection(Path(scratch))
+        time_decoder()
+        time_large_inputs(Path(scratch))
 
 
 if __name__ == "__main__":
-    print(HEADER)
-    with TemporaryDirectory() as scratch:
-        detection(Path(scratch))
-        decoder()
-        scale(Path(scratch))
+    main()

@@ -1,4 +1,4 @@
-"""ICSI meetings rendered as audio and detected again, so that labels can be tested on what `detect` gives.
+"""ICSI meetings rendered as audio and detected again, so that labellers can be tested on what `detect` gives.
 
 python -m training.measured_scenes SPLIT fills the cache, `build/heard`; delete that folder when the detector changes.
 """
@@ -14,38 +14,47 @@ from training import sounds as stock
 from training.corpora import icsi
 
 CACHE = Path(__file__).parents[1] / "build" / "heard"
-PIECE = 600  # seconds; each has other voices, and another room
+PART_SECONDS = 600
+"""A meeting is rendered in parts of about this length, each with other voices and another room."""
 MICROPHONES = ("headset", "lapel")
-_STOCK = {"training": "training", "development": "development", "evaluation": "test"}
+_VOICE_SPLITS = {"training": "training", "development": "development", "evaluation": "test"}
+"""For each split of the meetings, the split of the voices and laughs."""
 
 
 def heard(talk: ts.Conversation, split: str) -> ts.Conversation:
-    """On the meeting's own clock. Evaluation meetings get the voices and laughs that are kept for tests."""
-    if not (path := CACHE / f"{talk.name}.csv").exists():
-        ts.save(_detected(talk, _STOCK[split]), path)
-    found = ts.load(path)
-    speech, laughter = (
-        {name: layer.get(name, ()) for name in talk.participants} for layer in (found.speech, found.laughter)
-    )
+    """What the detector finds in a rendering of the meeting, on the meeting's own clock."""
+    path = CACHE / f"{talk.name}.csv"
+    if not path.exists():
+        ts.save(_render_and_detect(talk, _VOICE_SPLITS[split]), path)
+    detected = ts.load(path)
+    speech = {name: detected.speech.get(name, ()) for name in talk.participants}
+    laughter = {name: detected.laughter.get(name, ()) for name in talk.participants}
     return ts.Conversation(speech, talk.name, laughter=laughter, observed=talk.observed, marks_overlap=True)
 
 
-def _detected(talk: ts.Conversation, voices: str) -> ts.Conversation:
+def _render_and_detect(talk: ts.Conversation, voice_split: str) -> ts.Conversation:
     ((first, last),) = talk.observed.extent
-    edges = np.linspace(first, last, max(1, round((last - first) / PIECE)) + 1).round(2)
-    speech, laughter = ({name: [] for name in talk.participants} for _ in range(2))
-    for number, (start, end) in enumerate(pairwise(edges)):
-        piece, room = talk.crop(start, end), ts.Room(MICROPHONES[number % 2])
-        seed = [*talk.name.encode(), number]
-        scene = ts.render(piece, stock.voices(voices), room, laughs=stock.laughers(voices), seed=seed)
-        found = ts.detect(scene.tracks, scene.rate, names=talk.participants)
-        ((origin, _),) = piece.observed.extent
-        for whole, layer in ((speech, found.speech), (laughter, found.laughter)):
-            for name, spans in layer.items():
-                whole[name] += [(a + origin, b + origin) for a, b in spans]
+    part_count = max(1, round((last - first) / PART_SECONDS))
+    edges = np.linspace(first, last, part_count + 1).round(2)
+    speech = {name: [] for name in talk.participants}
+    laughter = {name: [] for name in talk.participants}
+    for index, (part_start, part_end) in enumerate(pairwise(edges)):
+        part = talk.crop(part_start, part_end)
+        room = ts.Room(MICROPHONES[index % len(MICROPHONES)])
+        seed = [*talk.name.encode(), index]
+        scene = ts.render(part, stock.voices(voice_split), room, laughs=stock.laughers(voice_split), seed=seed)
+        detected = ts.detect(scene.tracks, scene.rate, names=talk.participants)
+        ((origin, _),) = part.observed.extent
+        for name in detected.participants:
+            speech[name] += [(start + origin, end + origin) for start, end in detected.speech[name]]
+            laughter[name] += [(start + origin, end + origin) for start, end in detected.laughter[name]]
     return ts.Conversation(speech, talk.name, laughter=laughter, observed=talk.observed)
 
 
+def main(split: str) -> None:
+    for meeting in icsi().conversations(split):
+        print(heard(meeting, split), flush=True)
+
+
 if __name__ == "__main__":
-    for meeting in icsi().conversations(sys.argv[1]):
-        print(heard(meeting, sys.argv[1]), flush=True)
+    main(sys.argv[1])
