@@ -3,7 +3,10 @@
 Each kind of input is scored against the meeting's own words. Rendering the meetings takes ten minutes the first time.
 """
 
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterator
+from copy import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +14,13 @@ import turnscope as ts
 from benchmarks.labelling import show
 from training import segmentation
 from training.corpora import data_folder
-from training.labelled_talk import cases
+from training.labelled_talk import labelled_meetings
 from training.measured_scenes import heard
 from turnscope.labelling.example import Example
-from turnscope.labelling.marking import marking
+from turnscope.labelling.marking import NEAR, marking
+from turnscope.labelling.results import Validation
 from turnscope.labelling.talk.windows import Windows
-from turnscope.labelling.training.scoring import hot, validate
+from turnscope.labelling.training.scoring import Outcome, hot, validate
 from turnscope.report.wording import BANDS, credence, firmness
 
 INPUTS = {
@@ -28,51 +32,81 @@ INPUTS = {
 }
 
 
-def claims(task: str, case: Example, result: ts.Classification, how) -> list[tuple[float, bool]]:
-    """For each label that the report could show: the chance by which it is worded, and whether it is right."""
-    if task == "hotspots":
-        truth = hot(Windows.of(case.talk), case.talk, case.labels)
-        return [
-            (credence(spot.p, how, "hot spot"), right)
-            for spot, right in zip(result.hotspots, truth, strict=True)
-            if spot.p >= 0.5
-        ]
-    if task == "humour":
-        own = {name: ts.Spans(x[3:5] for x in case.labels if x.participant == name) for name in case.talk.speech}
-        return [
-            (x.p, bool(own[x.participant] & ts.Spans([(x.start, x.end)]))) for x in result.humour if x.p >= BANDS[-1][0]
-        ]
-    names = case.talk.participants
-    acts = sorted(
-        (act for act in result.acts if act.type != "s"), key=lambda act: (names.index(act.participant), act.start)
-    )
-    rows, middles = np.array([(names.index(act.participant), (act.start + act.end) / 2) for act in acts]).T
-    true = marking(case.labels, names, rows, middles, 0.3)
-    return [
-        (credence(act.p, how, act.type), at >= 0 and case.labels[at].label == act.type)
-        for act, at in zip(acts, true, strict=True)
-    ]
+class Claim(NamedTuple):
+    """A label that the report could show."""
+
+    probability: float
+    """The one by which the report chooses its wording."""
+    is_right: bool
 
 
-def backchannels_on_ami() -> None:
-    ami, model, outcomes = ts.AMI(data_folder() / "corpora/ami"), ts.labeller("acts"), []
+def act_claims(example: Example, result: ts.Classification, validation: Validation) -> Iterator[Claim]:
+    """Every act but the statements. One is right if the true act at its middle has the same type."""
+    names = example.talk.participants
+    acts = [act for act in result.acts if act.type != "s"]
+    acts.sort(key=lambda act: (names.index(act.participant), act.start))
+    rows = np.array([names.index(act.participant) for act in acts])
+    middles = np.array([(act.start + act.end) / 2 for act in acts])
+    for act, index in zip(acts, marking(example.labels, names, rows, middles, NEAR), strict=True):
+        is_right = index >= 0 and example.labels[index].label == act.type
+        yield Claim(credence(act.p, validation, act.type), is_right)
+
+
+def humour_claims(example: Example, result: ts.Classification, validation: Validation) -> Iterator[Claim]:
+    """The spans that are likely enough to be listed. One is right if it overlaps a joke of its speaker's."""
+    least_listed = BANDS[-1][0]
+    for span in result.humour:
+        if span.p >= least_listed:
+            jokes = ts.Spans((joke.start, joke.end) for joke in example.labels if joke.participant == span.participant)
+            yield Claim(span.p, bool(jokes & ts.Spans([(span.start, span.end)])))
+
+
+def hot_spot_claims(example: Example, result: ts.Classification, validation: Validation) -> Iterator[Claim]:
+    """The windows that are more likely hot than not."""
+    truth = hot(Windows.of(example.talk), example.talk, example.labels)
+    for spot, is_hot in zip(result.hotspots, truth, strict=True):
+        if spot.p >= 0.5:
+            yield Claim(credence(spot.p, validation, "hot spot"), is_hot)
+
+
+CLAIMS = {"acts": act_claims, "humour": humour_claims, "hotspots": hot_spot_claims}
+
+
+def print_wording(task: str, outcomes: list[Outcome], validation: Validation) -> None:
+    """How often the labels are right that the report words in each way."""
+    claims = [claim for example, result in outcomes for claim in CLAIMS[task](example, result, validation)]
+    by_wording = defaultdict(list)
+    for claim in sorted(claims):
+        by_wording[firmness(claim.probability)].append(claim.is_right)
+    for wording, right in by_wording.items():
+        print(f"    {wording or 'not listed'}: {np.mean(right):.0%} of {len(right)} right")
+
+
+def evaluate_on_icsi(task: str) -> None:
+    model = ts.labeller(task)
+    references = labelled_meetings(task, "evaluation")
+    for title, segment in INPUTS.items():
+        inputs = [Example(segment(reference.talk)) for reference in references]
+        if model.why_unavailable(inputs[0]):
+            continue
+        outcomes = list(zip(references, map(model.label, inputs), strict=True))
+        show(f"{task}, {title}", validate(task, model.classes, outcomes))
+        print_wording(task, outcomes, model.validation_for(inputs[0]))
+
+
+def evaluate_backchannels_on_ami() -> None:
+    ami = ts.AMI(data_folder() / "corpora/ami")
+    model = ts.labeller("acts")
+    outcomes = []
     for name in ami.recordings("unseen"):
-        labels = [one._replace(label="b" if one.label == "bck" else "s") for one in ami.labels("acts", name)]
-        outcomes.append((Example(talk := ami.load(name), labels), ts.classify(talk, model)))
-    (found,) = (score for score in validate("acts", model.classes, outcomes).labels if score.label == "b")
-    print(f"backchannels in the {len(outcomes)} unseen AMI meetings: {found}")
+        talk = ami.load(name)
+        labels = [replace(act, label="b" if act.label == "bck" else "s") for act in ami.labels("acts", name)]
+        outcomes.append((Example(talk, labels), ts.classify(talk, model)))
+    scores = {score.label: score for score in validate("acts", model.classes, outcomes).labels}
+    print(f"backchannels in the {len(outcomes)} unseen AMI meetings: {scores['b']}")
 
 
 if __name__ == "__main__":
-    for task in ("acts", "humour", "hotspots"):
-        model = ts.labeller(task)
-        for title, cut in INPUTS.items():
-            given = [(case, Example(cut(case.talk))) for case in cases(task, "evaluation")]
-            if not model.why_unavailable(given[0][1]):
-                outcomes = [(case, model.label(own)) for case, own in given]
-                show(f"{task}, {title}", validate(task, model.classes, outcomes))
-                said = [one for pair in outcomes for one in claims(task, *pair, model.validation_for(given[0][1]))]
-                for word in dict.fromkeys(firmness(p) for p, _ in sorted(said)):
-                    right = [is_right for p, is_right in said if firmness(p) == word]
-                    print(f"    {word or 'not listed'}: {np.mean(right):.0%} of {len(right)} right")
-    backchannels_on_ami()
+    for task in CLAIMS:
+        evaluate_on_icsi(task)
+    evaluate_backchannels_on_ami()

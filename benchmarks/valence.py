@@ -7,6 +7,7 @@ taken as laughter for its whole length, and as speech too if it has words.
 import csv
 import re
 from collections import defaultdict
+from pathlib import Path
 
 import turnscope as ts
 from benchmarks.labelling import show
@@ -18,26 +19,39 @@ from turnscope.labelling.example import Example
 from turnscope.labelling.talk.valence import ValenceLabeller
 from turnscope.labelling.training.fitting import trained
 
+UTTERANCE_ID = re.compile(r"\d+\.(?P<speaker>\D+)\.\d+")
 
-def group(path) -> Example:
-    speech, laughter, labels = defaultdict(list), defaultdict(list), []
+
+def read_meeting(path: Path) -> Example:
+    """One group's transcript, with a label for each utterance."""
+    speech = defaultdict(list)
+    laughter = defaultdict(list)
+    labels = []
     for row in csv.DictReader(read_text(path).splitlines()):
-        if who := re.fullmatch(r"\d+\.(\D+)\.\d+", row["Participant"].strip()):
-            span = sorted(parse_time(row[edge]) / TICKS_PER_SECOND for edge in ("Start", "End"))
-            speech[who[1]] += [span] * bool(re.search(r"\w", row["Sentence"]))
-            laughter[who[1]] += [span] * ("$" in row["Sentence"])
-            sentiment = row["Sentiment"].strip().lower()
-            labels.append(
-                ts.Label(path.stem, who[1], sentiment if sentiment in ("positive", "negative") else "neutral", *span)
-            )
+        match = UTTERANCE_ID.fullmatch(row["Participant"].strip())
+        if not match:
+            continue
+        speaker = match["speaker"]
+        start, end = sorted(parse_time(row[edge]) / TICKS_PER_SECOND for edge in ("Start", "End"))
+        spoken = speech[speaker]  # someone who only laughs is a participant too
+        if re.search(r"\w", row["Sentence"]):
+            spoken.append((start, end))
+        if "$" in row["Sentence"]:
+            laughter[speaker].append((start, end))
+        sentiment = row["Sentiment"].strip().lower()
+        valence = sentiment if sentiment in ("positive", "negative") else "neutral"
+        labels.append(ts.Label(path.stem, speaker, valence, start, end))
     return Example(ts.Conversation(speech, path.stem, laughter=laughter), labels)
 
 
-if __name__ == "__main__":
-    groups = [group(path) for path in sorted((data_folder() / "corpora/gap").glob("*/Merged/*.csv"))]
+def main() -> None:
+    meetings = [read_meeting(path) for path in sorted((data_folder() / "corpora/gap").glob("*/Merged/*.csv"))]
+    folds = list(group_folds([[meeting] for meeting in meetings], len(meetings)))
     for cues in (("interaction",), ("laughter",), ("interaction", "laughter")):
-        model = trained(
-            ValenceLabeller(task="valence", cues=cues), groups, group_folds([[one] for one in groups], len(groups))
-        )
-        show(" + ".join(cues), model.validation)
-    print(len(groups), "groups:", {score.label: score.count for score in model.validation.labels})
+        validation = trained(ValenceLabeller(task="valence", cues=cues), meetings, folds).validation
+        show(" + ".join(cues), validation)
+    print(len(meetings), "groups:", {score.label: score.count for score in validation.labels})
+
+
+if __name__ == "__main__":
+    main()

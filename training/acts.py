@@ -1,29 +1,27 @@
 """Train the shipped labeller of dialog acts: python -m training.acts
 
-A first network learns from the ICSI training meetings, and is tuned and measured on the development meetings. The
-shipped one learns from both, and keeps that tuning.
+A first network learns from the ICSI training meetings. Its scores on the development meetings give both the decision
+rules and the stored validation, which is therefore slightly optimistic. The shipped network learns from both splits,
+and keeps those rules. If the splits change, run `training.talk_fingerprints` too.
 """
 
 import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from dataclasses import replace
+from copy import replace
 
-import numpy as np
-
-from training.corpora import icsi
-from training.labelled_talk import cases, endless
+from training.labelled_talk import augmented_examples, labelled_meetings, meeting_names
 from training.shipping import ship
-from turnscope.engines.network import Network
 from turnscope.labelling.talk.acts import TYPES, DialogActLabeller
-from turnscope.labelling.talk.context import INPUTS
 from turnscope.labelling.talk.learning import Schedule, learn
 from turnscope.labelling.training.scoring import validate
 
-WIDTH, BLOCKS = 48, 5
-SCHEDULE = Schedule(7000, 4e-3, dropout=0.2, decay=0.2, balance=0.3)
-HABITS = {
+WIDTH = 48
+BLOCKS = 5
+SCHEDULE = Schedule(steps=7000, learning_rate=4e-3, dropout=0.2, weight_decay=0.2, balance=0.3)
+LAUGHTER_PROBABILITY = 0.7
+STYLE_SHARES = {
     "words": 0.42,
     "talkspurts": 0.2,
     "heard": 0.22,
@@ -34,18 +32,22 @@ HABITS = {
 }
 
 
-def fitted(*splits: str) -> DialogActLabeller:
+def fit(*splits: str) -> DialogActLabeller:
+    """An uncalibrated labeller, trained from random weights on these splits of ICSI."""
     model = DialogActLabeller(task="acts", classes=TYPES)
-    network = Network.random(INPUTS, WIDTH, BLOCKS, sum(model.heads), np.random.default_rng(0), True, pools=False)
-    names = [name for split in splits for name in icsi().recordings(split)]
-    examples = (model.training_sequence(case) for (case,) in endless(names, ["acts"], 0.7, HABITS))
-    return model.with_network(learn(network, examples, model.heads, SCHEDULE))
+    examples = augmented_examples(meeting_names(*splits), ["acts"], LAUGHTER_PROBABILITY, STYLE_SHARES)
+    sequences = (model.training_sequence(example) for (example,) in examples)
+    return model.with_network(learn(model.random_network(WIDTH, BLOCKS), sequences, model.heads, SCHEDULE))
+
+
+def main() -> None:
+    first = fit("training")
+    held_out = [(example, first.decision_function(example)) for example in labelled_meetings("acts", "development")]
+    final = fit("training", "development").calibrate(held_out)
+    validation = validate("acts", TYPES, [(example, final.predict(example, scores)) for example, scores in held_out])
+    print(validation)
+    ship("acts", replace(final, validation=validation))
 
 
 if __name__ == "__main__":
-    first = fitted("training")
-    held_out = [(case, first.decision_function(case)) for case in cases("acts", "development")]
-    final = fitted("training", "development").calibrate(held_out)
-    validation = validate("acts", TYPES, [(case, final.predict(case, evidence)) for case, evidence in held_out])
-    print(validation)
-    ship("acts", replace(final, validation=validation))
+    main()

@@ -1,7 +1,7 @@
 """Dialog acts, attempts to amuse, hot spots and valence."""
 
 import json
-from dataclasses import replace
+from copy import replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,10 +14,14 @@ from talkers import as_csv, meeting
 
 import turnscope as ts
 from turnscope.labelling.example import Example
+from turnscope.labelling.explanation import chosen
 from turnscope.labelling.marking import marking
 from turnscope.labelling.registry import blank
 from turnscope.labelling.sequences import Sequences
-from turnscope.labelling.talk import neural
+from turnscope.labelling.talk import context, neural
+from turnscope.labelling.talk.features.columns import log_duration
+from turnscope.labelling.talk.window_features import KINDS, family, family_names
+from turnscope.labelling.talk.windows import Windows
 from turnscope.labelling.thesis.steps import Steps
 from turnscope.labelling.training.scoring import validate
 
@@ -26,9 +30,10 @@ STYLES = ("slow", "brisk", "plain")
 
 @pytest.fixture(scope="module")
 def corpus():
+    """Five conversations, and for each task a list of each one's labels."""
     talks, labels = zip(*(meeting(f"m{seed}", STYLES, seed, 300, merry=140) for seed in range(5)), strict=True)
-    rows = {task: [[*own[task]] for own in labels] for task in labels[0]}
-    return talks, {**rows, "hotspots": rows["humour"]}
+    by_task = {task: [own[task] for own in labels] for task in labels[0]}
+    return talks, {**by_task, "hotspots": by_task["humour"]}
 
 
 def test_snapshots_rank_tile_and_pad():
@@ -40,17 +45,21 @@ def test_snapshots_rank_tile_and_pad():
 
 
 @given(st.lists(spans, min_size=1, max_size=4), st.integers(0, 3), st.integers(0, 120))
-def test_lanes_agree_with_spans(sets, row, tenth):
-    lanes, row, time = Sequences(sets), row % len(sets), tenth / 10 + 0.01
-    edges, window = np.array([[time], [time + 2]]), ts.Spans([(time, time + 2)])
-    assert lanes.own(np.array([row]), edges).item() == pytest.approx((sets[row] & window).duration, abs=1e-6)
-    assert lanes.everyone(edges).item() == pytest.approx(sum((one & window).duration for one in sets), abs=1e-6)
-    others = lanes.starts[lanes.rows != row]
-    found = (
-        lanes.starts[one[0]] if one[0] >= 0 else None
-        for one in lanes.others_nearest(lanes.starts, np.array([row]), edges[0])
-    )
-    assert tuple(found) == (max(others[others < time], default=None), min(others[others > time], default=None))
+def test_sequences_agree_with_spans(sets, row, tenth):
+    sequences = Sequences(sets)
+    row %= len(sets)
+    rows = np.array([row])
+    time = tenth / 10 + 0.01
+    edges = np.array([[time], [time + 2]])
+    active = [(own & ts.Spans([(time, time + 2)])).duration for own in sets]
+    assert sequences.own(rows, edges).item() == pytest.approx(active[row], abs=1e-6)
+    assert sequences.everyone(edges).item() == pytest.approx(sum(active), abs=1e-6)
+
+    others = sequences.starts[sequences.rows != row]
+    (before,), (after,) = sequences.others_nearest(sequences.starts, rows, edges[0])
+    starts = [*sequences.starts, None]  # the index -1 stands for no span
+    assert starts[before] == max(others[others < time], default=None)
+    assert starts[after] == min(others[others > time], default=None)
 
 
 def test_marking_finds_the_inner_the_outer_and_the_near():
@@ -68,30 +77,82 @@ def test_acts_cover_the_speech_and_nothing_depends_on_names(talk):
         assert not speech - ts.Spans((act.start, act.end) for act in own)
         assert all(a.end <= b.start for a, b in pairwise(own))
         assert all((act.ending is None) != talk.marks_overlap and 0 <= act.p <= 1 for act in own)
-    assert (
-        (found.humour is None)
-        == ("humour" in found.unavailable)
-        == (not talk.laughter or not any(talk.speech.values()))
-    )
+    cannot_show_humour = not talk.laughter or not any(talk.speech.values())
+    assert (found.humour is None) == ("humour" in found.unavailable) == cannot_show_humour
     assert all(0 <= joke.start < joke.end <= 12 for joke in found.humour or ())
-    speech, laughter = (
-        layer and {name.lower(): own for name, own in layer.items()} for layer in (talk.speech, talk.laughter)
-    )
-    assert ts.analyze(replace(talk, speech=speech, laughter=laughter)).explanation.hotspots == found.hotspots
+
+    speech = {name.lower(): own for name, own in talk.speech.items()}
+    laughter = talk.laughter and {name.lower(): own for name, own in talk.laughter.items()}
+    renamed = ts.analyze(replace(talk, speech=speech, laughter=laughter)).explanation
+    assert renamed.hotspots == found.hotspots
+    for task in ("acts", "humour"):
+        expected = [replace(record, participant=record.participant.lower()) for record in getattr(found, task) or ()]
+        assert (getattr(renamed, task) or []) == expected
 
 
 def test_the_order_of_participants_and_the_blocks_change_nothing(corpus, monkeypatch):
-    talk, model = corpus[0][0], ts.labeller("acts")
-    acts = ts.classify(talk, model).acts
-    monkeypatch.setattr(neural, "_BLOCK", 100)
-    again = ts.classify(replace(talk, speech=dict(reversed(talk.speech.items()))), model).acts
-    assert sorted((a.start, a.end, a.participant, a.type) for a in acts) == sorted(
-        (a.start, a.end, a.participant, a.type) for a in again
-    )
+    def acts_of(talk):
+        return sorted((act.start, act.end, act.participant, act.type) for act in ts.classify(talk, "acts").acts)
+
+    talk = corpus[0][0]
+    expected = acts_of(talk)
+    monkeypatch.setattr(neural, "_SEGMENTS_PER_BLOCK", 100)
+    monkeypatch.setattr(context, "_SEGMENTS_PER_BLOCK", 70)
+    assert acts_of(replace(talk, speech=dict(reversed(talk.speech.items())))) == expected
+
+
+def test_context_features_are_in_the_columns_of_their_names():
+    talk = ts.Conversation({"A": [(0, 4), (5, 6)], "B": [(3, 3.5)]}, laughter={"B": [(5, 5.5)]})
+    features = context.ContextFeatures(talk)
+    names = ts.labeller("acts").get_feature_names_out()
+    assert names == features.names == context.FEATURE_NAMES
+    assert len(set(names)) == features.inputs().shape[1] == 186
+
+    first_of_second_span = 40
+    row = dict(zip(names, features.inputs()[first_of_second_span], strict=True))
+    expected = {
+        "segment.is_at_span_start": 1,
+        "segment.is_at_span_end": 0,
+        "segment.distance_to_turn_start": log_duration(5.05),
+        "segment.others_laughter[0.05,0.3]": 1,
+        "segment.own_laughter[0.05,0.3]": 0,
+        "span.length": log_duration(1),
+        "span.length_of_own_span_before": log_duration(4),
+        "span.others_end_before_start.distance": log_duration(1.5),
+        "span.others_end_before_start.length": log_duration(0.5),
+        "span.own_speech_from_start[-2.5,-1.2]": 1,
+        "span.own_speech_from_start[-0.6,-0.25]": -1,
+        "span.others_laughter_during": 0.5,
+        "recording.marks_laughter": 1,
+        "recording.marks_laughed_speech": 0,
+    }
+    assert {name: row[name] for name in expected} == pytest.approx(expected, abs=1e-4)
+
+
+def test_window_features_are_in_the_columns_of_their_names():
+    talk = ts.Conversation({"A": [(0, 30)], "B": [(24, 60)]}, laughter={"A": [(31, 31.6)]})
+    row = {}
+    for kind in KINDS:
+        (values,) = family(talk, Windows.of(talk), kind, "speech")
+        row |= dict(zip(family_names(kind, "speech"), values, strict=True))
+    assert row["shares.speech.rank_1"] == pytest.approx(0.6)
+    assert row["overlap.speech.at_least_2"] == pytest.approx(0.1)
+    assert row["proximity.after_speech[1,2].rank_1"] == pytest.approx(0.01)
+
+
+def test_utterance_features_are_in_the_columns_of_their_names():
+    talk = ts.Conversation({"A": [(0, 4), (7, 8)], "B": [(3, 5)]}, laughter={"A": [(0, 1)]})
+    model = blank("valence")
+    row = dict(zip(model.get_feature_names_out(), model._features(Example(talk))[0], strict=True))
+    assert row["interaction.own_silence_after"] == pytest.approx(np.log1p(3))
+    assert row["interaction.others_active_at_end"] == pytest.approx(np.log1p(1))
+    assert row["interaction.others_active_at_start"] == 0
+    assert row["laughter.own_share"] == pytest.approx(0.25)
 
 
 def test_the_shipped_models_see_what_is_plain(corpus):
-    talk, labels = corpus[0][0], corpus[1]
+    talk = corpus[0][0]
+    labels = corpus[1]
     found = ts.analyze(talk).explanation
     nods = {(x.participant, x.start) for x in labels["acts"][0] if x.label == "nod"}
     assert np.mean([act.type in ("b", "bk", "aa") for act in found.acts if (act.participant, act.start) in nods]) > 0.8
@@ -115,21 +176,21 @@ def test_the_shipped_models_see_what_is_plain(corpus):
     ],
 )
 def test_each_method_learns_a_users_labels_and_survives_its_file(corpus, tmp_path, task, method, choices):
-    (*talks, unseen), (*rows, truth) = corpus[0], corpus[1][task]
+    *talks, unseen = corpus[0]
+    *rows, truth = corpus[1][task]
     model = ts.train(task, talks, [row for own in rows for row in own], method=method, **choices)
     model.save(tmp_path / "model.npz")
     assert ts.classify(unseen, tmp_path / "model.npz") == ts.classify(unseen, model)
-    result = validate(
-        task,
-        model.classes,
-        [(case := Example(unseen, truth), model.label(case if task == "valence" else Example(unseen)))],
-    )
+    reference = Example(unseen, truth)
+    given = reference if task == "valence" else Example(unseen)  # valence labels the utterances that it is given
+    result = validate(task, model.classes, [(reference, model.label(given))])
     assert model.validation.recordings == 4
     assert result.value < 0.3 if task == "humour" else result.value > 0.8
 
 
 def test_the_recogniser_reads_words_only_when_asked(corpus):
-    talks, rng = corpus[0][:4], np.random.default_rng(0)
+    talks = corpus[0][:4]
+    rng = np.random.default_rng(0)
     acts = [x._replace(label=str(rng.choice(["yes", "no"]))) for own in corpus[1]["acts"][:4] for x in own]
     model = ts.train("acts", talks, acts, method="hmm", cues="words", words=acts)
     assert model.validation.value > 0.95
@@ -138,9 +199,10 @@ def test_the_recogniser_reads_words_only_when_asked(corpus):
 
 
 def test_a_labelled_path_takes_only_allowed_arcs(corpus):
-    case = Example(corpus[0][0], corpus[1]["acts"][0])
-    model = blank("acts", "hmm").configure([case])
-    states, within = model._path(case), np.diff(Steps.of(case.talk).rows) == 0
+    example = Example(corpus[0][0], corpus[1]["acts"][0])
+    model = blank("acts", "hmm").configure([example])
+    states = model._path(example)
+    within = np.diff(Steps.of(example.talk).rows) == 0
     assert model.layout.allowed()[states[:-1], states[1:]][within].all()
 
 
@@ -160,6 +222,8 @@ def test_sound_tells_what_timing_cannot(tmp_path, task, choices):
     soundfile.write(tmp_path / "talk.wav", tracks.T, RATE)
     model = ts.train(task, [ts.load(tmp_path / "talk.wav")], labels, **choices)
     assert model.validation.value > 0.75
+    if task == "valence":
+        assert len(set(model.get_feature_names_out())) == len(model.arrays["mean"])
     with pytest.raises(ts.InputError, match="has only timings"):
         ts.classify(talk, model)
 
@@ -201,3 +265,16 @@ def test_humour_needs_laughter(corpus):
     }
     with pytest.raises(ts.InputError, match="says nothing about laughter"):
         ts.train("humour", [talk], corpus[1]["humour"][0] * 3)
+
+
+def test_an_analysis_takes_shipped_labellers_by_name():
+    assert chosen(["acts", "Humour"]) == {"acts": ts.labeller("acts"), "humour": ts.labeller("humour")}
+    with pytest.raises(ts.InputError, match="with classify"):
+        chosen(["leader"])
+
+
+def test_an_option_of_none_is_not_given():
+    assert blank("acts", cues=None, constraint=None, search=None, estimate=None) is ts.labeller("acts")
+    assert blank("valence", cues="laughter").cues == ("laughter",)
+    with pytest.raises(ts.InputError, match="no option --cues"):
+        blank("acts", cues="laughter")

@@ -1,8 +1,7 @@
-"""Everyone's spans on one axis, so that a question about many people at many times is one array operation."""
+"""Everyone's spans on one time axis, so that a question about many people at many times is one array operation."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +10,24 @@ from turnscope.core.limits import MAX_SECONDS
 from turnscope.core.spans import Spans
 from turnscope.core.time import TICKS_PER_SECOND
 
-Seconds = NDArray[np.float64]
-Rows = NDArray[np.int64]
+type Seconds = NDArray[np.float64]
+type Rows = NDArray[np.int64]
+"""Indices, most often of participants."""
 
-_LANE = 2.0 * MAX_SECONDS
+_ROW_OFFSET_SECONDS = 2.0 * MAX_SECONDS  # further than any recording reaches, so that rows never meet
+_ROUNDING_SECONDS = 1e-7
 
 
 class Sequences:
-    """`rows`, `starts` and `ends` list the spans by participant, and then in order of time."""
+    """One set of spans for each participant, listed by participant and then in order of time.
+
+    Attributes:
+        sets: Each participant's spans.
+        rows: The participant of each span.
+        starts: When each span starts, in seconds.
+        ends: When each span ends, in seconds.
+        lengths: How long each span lasts, in seconds.
+    """
 
     def __init__(self, sets: Iterable[Spans]) -> None:
         self.sets = list(sets)
@@ -26,48 +35,65 @@ class Sequences:
         self.starts = np.concatenate([spans.starts for spans in self.sets]) / TICKS_PER_SECOND
         self.ends = np.concatenate([spans.ends for spans in self.sets]) / TICKS_PER_SECOND
         self.lengths = self.ends - self.starts
-        self._own = _running_total(on_axis(self.rows, self.starts), on_axis(self.rows, self.ends))
-        self._all = _running_total(self.starts, self.ends)
+        self._own_activity = _cumulative_activity(on_axis(self.rows, self.starts), on_axis(self.rows, self.ends))
+        self._total_activity = _cumulative_activity(self.starts, self.ends)
 
     def own(self, rows: Rows, edges: Seconds) -> Seconds:
         """[tiles, places]: the seconds for which `rows` are active between successive [tiles + 1, places] `edges`."""
-        return np.asarray(np.diff(np.interp(on_axis(rows, edges), *self._own), axis=0))
+        return np.asarray(np.diff(np.interp(on_axis(rows, edges), *self._own_activity), axis=0))
 
     def everyone(self, edges: Seconds) -> Seconds:
-        """The same, summed over all participants."""
-        return np.asarray(np.diff(np.interp(edges, *self._all), axis=0))
+        """[tiles, places]: the active seconds between successive `edges`, summed over all participants."""
+        return np.asarray(np.diff(np.interp(edges, *self._total_activity), axis=0))
 
-    def holding(self, rows: Rows, times: Seconds) -> Rows:
-        """The index of each participant's last span to start by that time."""
-        return np.searchsorted(on_axis(self.rows, self.starts), on_axis(rows, times) + 1e-7, "right") - 1
+    def latest_span(self, rows: Rows, times: Seconds) -> Rows:
+        """The index of the last span of each of `rows` that has started by the matching one of `times`."""
+        starts = on_axis(self.rows, self.starts)
+        return np.searchsorted(starts, on_axis(rows, times) + _ROUNDING_SECONDS, "right") - 1
 
     def others_nearest(self, edges: Seconds, rows: Rows, times: Seconds) -> tuple[Rows, Rows]:
-        """Given `starts` or `ends`: the spans of anyone but `rows` whose edges are the last before `times` and the
-        first after them. -1 stands for none."""
+        """Find the other participants' spans that start, or end, nearest to some instants.
+
+        Args:
+            edges: Either `starts` or `ends`.
+            rows: For each instant, the participant whose own spans do not count.
+            times: The instants.
+
+        Returns:
+            The indices of the spans with the last edge before each instant, and of those with the first edge after
+            it. -1 stands for none.
+        """
         order = np.lexsort((self.lengths, edges))
-        whose = np.concatenate([[-1], self.rows[order], [-2]])
-        changes = np.flatnonzero(np.diff(whose))
+        # A sentinel at either end belongs to nobody, and stands for no span.
+        spans = np.concatenate([[-1], order, [-1]])
+        owners = np.concatenate([[-1], self.rows[order], [-2]])
         after = np.searchsorted(edges[order], times, "right") + 1
         before = after - 1
-        # One's own run of edges is skipped whole.
-        before = np.where(whose[before] == rows, changes[np.searchsorted(changes, before) - 1], before)
-        after = np.where(whose[after] == rows, changes.take(np.searchsorted(changes, after), mode="clip") + 1, after)
-        spans = np.concatenate([[-1], order, [-1]])
+
+        # Where the nearest edge is the participant's own, their whole run of successive edges is skipped.
+        run_ends = np.flatnonzero(np.diff(owners))
+        before_run = run_ends[np.searchsorted(run_ends, before) - 1]
+        after_run = run_ends.take(np.searchsorted(run_ends, after), mode="clip") + 1
+        before = np.where(owners[before] == rows, before_run, before)
+        after = np.where(owners[after] == rows, after_run, after)
         return spans[before], spans[after]
 
 
 def on_axis(rows: Rows, times: Seconds) -> Seconds:
-    """Each participant's times after all of the one before."""
-    return times + rows * _LANE
+    """Shift times so that each participant's come after all those of the participant before."""
+    return times + rows * _ROW_OFFSET_SECONDS
 
 
 def runs(rows: Rows) -> Iterator[tuple[int, int]]:
-    """Where each participant's entries begin and end."""
+    """The bounds, as for a slice, of each participant's entries in ascending `rows`."""
     return pairwise(np.flatnonzero(np.diff(rows, prepend=-1, append=-1)).tolist())
 
 
-def _running_total(starts: Seconds, ends: Seconds) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The corners of the curve of active seconds against time."""
-    edges, steps = np.concatenate([[-_LANE], starts, ends]), np.repeat([0, 1, -1], [1, len(starts), len(ends)])
+def _cumulative_activity(starts: Seconds, ends: Seconds) -> tuple[Seconds, Seconds]:
+    """The corners of the piecewise linear curve of active seconds so far: their times, and their values."""
+    edges = np.concatenate([[-_ROW_OFFSET_SECONDS], starts, ends])
+    changes = np.repeat([0, 1, -1], [1, len(starts), len(ends)])
     order = np.argsort(edges, kind="stable")
-    return edges[order], np.append(0, np.cumsum(np.diff(edges[order]) * np.cumsum(steps[order])[:-1]))
+    times = edges[order]
+    active = np.cumsum(changes[order])[:-1]
+    return times, np.append(0, np.cumsum(np.diff(times) * active))

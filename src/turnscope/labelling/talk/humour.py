@@ -1,7 +1,8 @@
 """The default labeller of attempts to amuse."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,82 +13,139 @@ from turnscope.engines.regression import logistic_regression, sigmoid
 from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import Array, HeldOut
 from turnscope.labelling.results import Classification, Humour
-from turnscope.labelling.sequences import Rows, on_axis
-from turnscope.labelling.talk.involvement import JOKING, InvolvementNetwork, head_logits
+from turnscope.labelling.sequences import Rows, Seconds, on_axis
+from turnscope.labelling.talk.involvement import HUMOUR_HEAD, InvolvementLabeller, head_logits
 from turnscope.labelling.talk.neural import segments_of
+from turnscope.labelling.talk.segments import Segments
 
-_MARGIN, _LAUGHED, _NEARBY = 0.4, 2.0, 2.05  # seconds
+_SMOOTHING_SECONDS = 2.05
+_MARGIN_SECONDS = 0.4
+_JOINING_SECONDS = 2 * _MARGIN_SECONDS  # spans whose margins would meet are one
+_LONGEST_RUN_INTO_LAUGH_SECONDS = 2.0
+_TIME_DECIMALS = 6
+
+_SPAN_REGRESSION = "span"
+_IDENTITY_PRECISION = 20.0
+"""How firmly the scaling of the logits is drawn towards leaving them as they are."""
+_LEAST_SLOPE = 0.1
+_EPSILON = 1e-9
 
 
-def _joking(case: Example, outputs: Floats) -> Array:
-    """Each cell's odds, averaged over its speaker's cells nearby, since a joke is a whole remark."""
-    cells = segments_of(case)
-    times, totals = on_axis(cells.rows, cells.middles), np.append(0, np.cumsum(head_logits(outputs, JOKING)))
-    firsts, lasts = times.searchsorted([times - _NEARBY, times + _NEARBY])
-    return np.asarray((totals[lasts] - totals[firsts]) / (lasts - firsts))
+class _Candidates(NamedTuple):
+    """The runs of segments whose logits pass the threshold."""
+
+    firsts: Rows
+    lasts: Rows
+    inputs: Array
+    """[runs, 3], for the regression: the peak logit, the log of the summed probabilities, and a one."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class HumourLabeller(InvolvementNetwork):
-    """A span's `p` is the chance that an attempt to amuse lies in it."""
+class HumourLabeller(InvolvementLabeller):
+    """Finds spans of high humour logits, and gives each the probability that it holds an attempt to amuse."""
 
     kind = "humour-neural"
-    head = JOKING
-    threshold: float = 0.0
+    head = HUMOUR_HEAD
 
-    def why_unavailable(self, case: Example) -> str | None:
-        return "the input says nothing about laughter" if case.talk.laughter is None else super().why_unavailable(case)
+    threshold: float = 0.0
+    """The smoothed logit above which a segment belongs to a span."""
+
+    def why_unavailable(self, example: Example) -> str | None:
+        if example.talk.laughter is None:
+            return "the input says nothing about laughter"
+        return super().why_unavailable(example)
+
+    def configure(self, examples: Sequence[Example]) -> Self:
+        model = super().configure(examples)
+        return model.without_regressions([_SPAN_REGRESSION]) if model.from_scratch else model
 
     def calibrate(self, held_out: HeldOut) -> Self:
-        """Misses plus false alarms are fewest where the calibrated chance passes the overall rate."""
-        truths = [self.marks(case) >= 0 for case, _ in held_out]
-        odds, truth = np.concatenate([_joking(*pair) for pair in held_out]), np.concatenate(truths)
-        inputs = np.column_stack([odds, np.ones(len(odds))])
-        slope, bias = logistic_regression(inputs, truth * 1.0, np.ones(len(odds)), np.array([1.0, 0.0]), 20.0)
-        overall = np.log((truth.sum() + 1) / ((~truth).sum() + 1))
-        model = replace(self, threshold=float((overall - bias) / max(slope, 0.1)))
-        spans = [model._spans(*pair) for pair in held_out]
-        found = [np.append(0, np.cumsum(own)) for own in truths]
-        hits = np.concatenate(
-            [sums[lasts + 1] > sums[firsts] for sums, (firsts, lasts, _) in zip(found, spans, strict=True)]
+        truths = [self.label_indices(example) >= 0 for example, _ in held_out]
+        logits = [_smoothed_logits(segments_of(example), scores) for example, scores in held_out]
+        threshold = _fit_threshold(np.concatenate(logits), np.concatenate(truths))
+
+        inputs = []
+        hits = []
+        for (example, _), example_logits, truth in zip(held_out, logits, truths, strict=True):
+            candidates = _find_candidates(segments_of(example), example_logits, threshold)
+            true_so_far = np.append(0, np.cumsum(truth))
+            inputs.append(candidates.inputs)
+            hits.append(true_so_far[candidates.lasts + 1] > true_so_far[candidates.firsts])
+        model = replace(self, threshold=threshold)
+        return model.with_regression(_SPAN_REGRESSION, np.vstack(inputs), np.concatenate(hits))
+
+    def predict(self, example: Example, scores: Floats) -> Classification:
+        talk = example.talk
+        segments = segments_of(example)
+        candidates = _find_candidates(segments, _smoothed_logits(segments, scores), self.threshold)
+        probabilities = sigmoid(candidates.inputs @ self.arrays[_SPAN_REGRESSION])
+        rows = segments.rows[candidates.firsts]
+        ends = _extend_into_laughs(talk, rows, segments.ends[candidates.lasts])
+        starts, ends = _add_margins(talk, rows, segments.starts[candidates.firsts], ends)
+        records = zip(
+            starts.round(_TIME_DECIMALS).tolist(),
+            ends.round(_TIME_DECIMALS).tolist(),
+            rows.tolist(),
+            probabilities.round(3).tolist(),
+            strict=True,
         )
-        return replace(model, arrays={**self.arrays, **self._refitted("span", np.vstack([s[2] for s in spans]), hits)})
-
-    def _spans(self, case: Example, outputs: Floats) -> tuple[Rows, Rows, Array]:
-        """The first and last cell of each, and what its chance is told from."""
-        cells, odds = segments_of(case), _joking(case, outputs)
-        above = np.flatnonzero(odds > self.threshold)
-        if not len(above):
-            return above, above, np.zeros((0, 3))
-        pauses = cells.starts[above[1:]] - cells.ends[above[:-1]]
-        breaks = np.flatnonzero(np.append(True, (np.diff(cells.rows[above]) != 0) | (pauses > 2 * _MARGIN)))
-        inputs = [
-            np.maximum.reduceat(odds[above], breaks),
-            np.log(np.add.reduceat(sigmoid(odds[above]) + 1e-9, breaks)),
-        ]
-        return (
-            above[breaks],
-            above[np.append(breaks[1:], len(above)) - 1],
-            np.column_stack([*inputs, np.ones(len(breaks))]),
-        )
-
-    def predict(self, case: Example, evidence: Floats) -> Classification:
-        cells, (firsts, lasts, inputs) = segments_of(case), self._spans(case, evidence)
-        rows, chances = cells.rows[firsts], sigmoid(inputs @ self.arrays["span"]).round(3)
-        starts, ends = _widened(case.talk, rows, cells.starts[firsts], cells.ends[lasts])
-        found = sorted(
-            zip(*(column.tolist() for column in (starts.round(6), ends.round(6), rows, chances)), strict=True)
-        )
-        spans = [Humour(case.talk.participants[row], start, end, p) for start, end, row, p in found]
-        return Classification(case.talk.name, humour=spans)
+        spans = [Humour(talk.participants[row], start, end, p) for start, end, row, p in sorted(records)]
+        return Classification(talk.name, humour=spans)
 
 
-def _widened(talk: Conversation, rows: Rows, starts: Array, ends: Array) -> tuple[Array, Array]:
-    """A span runs on into its speaker's own laugh, since a detector takes laughed words for that, and has a margin."""
-    ends, ((first, last),) = ends.copy(), talk.observed.extent
+def _smoothed_logits(segments: Segments, outputs: Floats) -> Array:
+    """Each segment's humour logit, averaged with its speaker's segments nearby, since a joke is a whole remark."""
+    logits = head_logits(outputs, HUMOUR_HEAD)
+    return _moving_average(logits, on_axis(segments.rows, segments.middles), radius=_SMOOTHING_SECONDS)
+
+
+def _moving_average(values: Array, times: Seconds, radius: float) -> Array:
+    """The mean of the values within `radius` seconds of each of the ascending times."""
+    totals = np.append(0, np.cumsum(values))
+    firsts = times.searchsorted(times - radius)
+    stops = times.searchsorted(times + radius)
+    return np.asarray((totals[stops] - totals[firsts]) / (stops - firsts))
+
+
+def _fit_threshold(logits: Array, truth: Array) -> float:
+    """The logit with the fewest misses plus false alarms: where the Platt-scaled probability passes the base rate."""
+    ones = np.ones(len(logits))
+    inputs = np.column_stack([logits, ones])
+    identity = np.array([1.0, 0.0])
+    slope, intercept = logistic_regression(inputs, truth.astype(np.float64), ones, identity, _IDENTITY_PRECISION)
+    base_logit = np.log((truth.sum() + 1) / ((~truth).sum() + 1))
+    return float((base_logit - intercept) / max(slope, _LEAST_SLOPE))
+
+
+def _find_candidates(segments: Segments, logits: Array, threshold: float) -> _Candidates:
+    above = np.flatnonzero(logits > threshold)
+    if not len(above):
+        return _Candidates(above, above, np.zeros((0, 3)))
+    speaker_changes = np.diff(segments.rows[above]) != 0
+    pauses = segments.starts[above[1:]] - segments.ends[above[:-1]]
+    run_starts = np.flatnonzero(np.append(True, speaker_changes | (pauses > _JOINING_SECONDS)))
+    run_ends = np.append(run_starts[1:], len(above)) - 1
+    peaks = np.maximum.reduceat(logits[above], run_starts)
+    masses = np.add.reduceat(sigmoid(logits[above]) + _EPSILON, run_starts)
+    inputs = np.column_stack([peaks, np.log(masses), np.ones(len(peaks))])
+    return _Candidates(above[run_starts], above[run_ends], inputs)
+
+
+def _extend_into_laughs(talk: Conversation, rows: Rows, ends: Seconds) -> Seconds:
+    """Let each span run on into its speaker's own laugh, since a detector takes laughed words for laughter."""
+    extended = ends.copy()
     for row, laughs in enumerate((talk.laughter or {}).values()):
-        own, laugh_ends = rows == row, np.append(0, laughs.ends / TICKS_PER_SECOND)
-        begun = laughs.starts.searchsorted((ends[own] + 2 * _MARGIN) * TICKS_PER_SECOND)
-        ends[own] = np.clip(laugh_ends[begun], ends[own], ends[own] + _LAUGHED)
-    starts = np.maximum(starts - _MARGIN, first)
-    return starts, np.minimum(ends + _MARGIN, np.where(np.diff(rows, append=-1) == 0, np.roll(starts, -1), last))
+        span_ends = ends[rows == row]
+        laughs_begun = laughs.starts.searchsorted((span_ends + _JOINING_SECONDS) * TICKS_PER_SECOND)
+        latest_laugh_ends = np.append(0, laughs.ends / TICKS_PER_SECOND)[laughs_begun]
+        extended[rows == row] = np.clip(latest_laugh_ends, span_ends, span_ends + _LONGEST_RUN_INTO_LAUGH_SECONDS)
+    return extended
+
+
+def _add_margins(talk: Conversation, rows: Rows, starts: Seconds, ends: Seconds) -> tuple[Seconds, Seconds]:
+    """Widen each span, but not beyond the recording or into its speaker's next span."""
+    ((first, last),) = talk.observed.extent
+    starts = np.maximum(starts - _MARGIN_SECONDS, first)
+    has_next = np.diff(rows, append=-1) == 0
+    limits = np.where(has_next, np.roll(starts, -1), last)
+    return starts, np.minimum(ends + _MARGIN_SECONDS, limits)

@@ -1,4 +1,4 @@
-"""Fitting a network that labels cells. Each of its heads chooses among a few classes."""
+"""Training a network that labels segments. Its outputs are grouped into heads, each a softmax over a few classes."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -12,69 +12,101 @@ from turnscope.engines.optimiser import optimise
 from turnscope.engines.regression import softmax
 from turnscope.labelling.sequences import Rows
 
-_PIECE, _PIECES = 160, 24  # cells in a piece of a batch, and pieces
-BATCH = _PIECE * _PIECES
-_USES = 6  # steps for each new example
+_CHUNK_SEGMENTS = 160
+_BATCH_CHUNKS = 24
+BATCH_SEGMENTS = _CHUNK_SEGMENTS * _BATCH_CHUNKS
+_STEPS_PER_NEW_SEQUENCE = 6
+_CLASS_PSEUDO_COUNT = 10.0
 
 
 class TrainingSequence(NamedTuple):
+    """The segments of one recording, or a batch of chunks of them."""
+
     inputs: Floats
+    """[segments, features]"""
     targets: Rows
-    """[cells, heads]: the class, or -1 where it is not known."""
+    """[segments, heads]: the class, or -1 where it is not known."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Schedule:
+    """The hyperparameters of one training run."""
+
     steps: int
-    rate: float
+    learning_rate: float
     dropout: float
-    decay: float
+    """The probability that a feature is hidden from a chunk."""
+    weight_decay: float
     balance: float
-    """How far rare classes are made to count more: 0 not at all, and 1 as much as common ones."""
-    pool: int = 60
+    """How far rare classes are weighted up: 0 not at all, and 1 until they count as much as common ones."""
+    pool_size: int = 60
+    """How many sequences are in memory at a time, for batches to be drawn from."""
 
 
-def learn(network: Network, examples: Iterator[TrainingSequence], heads: Sequence[int], schedule: Schedule) -> Network:
-    """Minimise the cross-entropy on pieces of a pool that `examples` slowly renew. `heads` are their sizes."""
-    rng, bounds = np.random.default_rng(0), np.cumsum([0, *heads])
-    pool, clock = list(itertools.islice(examples, schedule.pool)), itertools.count(1)
-    costs = [
-        _costs(column, size, schedule.balance)
-        for column, size in zip(np.vstack([one.targets for one in pool]).T, heads, strict=True)
+def learn(network: Network, sequences: Iterator[TrainingSequence], heads: Sequence[int], schedule: Schedule) -> Network:
+    """Minimise the class-weighted cross-entropy, on chunks drawn from a pool of sequences that is slowly renewed.
+
+    Args:
+        network: The weights to start from.
+        sequences: An endless supply.
+        heads: The number of classes in each head.
+        schedule: The hyperparameters.
+    """
+    rng = np.random.default_rng(0)
+    pool = list(itertools.islice(sequences, schedule.pool_size))
+    targets_by_head = np.vstack([sequence.targets for sequence in pool]).T
+    class_weights = [
+        _class_weights(targets, classes, schedule.balance)
+        for targets, classes in zip(targets_by_head, heads, strict=True)
     ]
-    # The outputs are stored as true odds, and shifted by the costs only while learning.
-    shift = np.log(np.concatenate(costs))
+    step_numbers = itertools.count(1)
 
     def gradients(current: Network) -> Weights:
-        if next(clock) % _USES == 0:
-            pool[:] = [*pool[1:], next(examples)]
-        inputs, targets = _batch(pool, rng)
-        # Whole inputs are hidden from a piece, so that no few of them can identify a meeting.
-        inputs *= (rng.random((_PIECES, 1, inputs.shape[2])) >= schedule.dropout) / np.float32(1 - schedule.dropout)
+        if next(step_numbers) % _STEPS_PER_NEW_SEQUENCE == 0:
+            pool.pop(0)
+            pool.append(next(sequences))
+        inputs, targets = _draw_batch(pool, rng)
+        # A feature is hidden from a whole chunk, so that no few features can identify a meeting.
+        kept = rng.random((_BATCH_CHUNKS, 1, inputs.shape[2])) >= schedule.dropout
+        inputs *= kept / np.float32(1 - schedule.dropout)
+        return current.gradients(inputs, lambda logits: _loss_gradient(logits, targets, class_weights))
 
-        def slope(logits: Floats) -> Floats:
-            logits, parts = logits + shift, []
-            for cost, truth, first in zip(costs, np.moveaxis(targets, 2, 0), bounds, strict=False):
-                error = softmax(logits[..., first : first + len(cost)]) - (truth[..., None] == np.arange(len(cost)))
-                parts.append(error * (cost[truth] * (truth >= 0) / np.float32(BATCH))[..., None])
-            return np.concatenate(parts, axis=-1)
-
-        return current.gradients(inputs, slope)
-
-    return optimise(network, gradients, schedule.steps, schedule.rate, orthogonal=True, decay=schedule.decay)
+    return optimise(
+        network, gradients, schedule.steps, schedule.learning_rate, orthogonal=True, decay=schedule.weight_decay
+    )
 
 
-def _costs(truth: Rows, classes: int, balance: float) -> Floats:
-    counts = np.bincount(truth[truth >= 0], minlength=classes) + 10.0
+def _loss_gradient(logits: Floats, targets: Rows, class_weights: Sequence[Floats]) -> Floats:
+    """The gradient of a batch's loss with respect to the logits."""
+    # Weighting a class would raise its logit. Adding that rise here keeps the network's own logits unbiased.
+    logits = logits + np.log(np.concatenate(class_weights))
+    gradients = []
+    first = 0
+    for head, weights in enumerate(class_weights):
+        truth = targets[..., head]
+        one_hot = truth[..., None] == np.arange(len(weights))
+        errors = softmax(logits[..., first : first + len(weights)]) - one_hot
+        segment_weights = np.where(truth >= 0, weights[truth], 0) / np.float32(BATCH_SEGMENTS)
+        gradients.append(errors * segment_weights[..., None])
+        first += len(weights)
+    return np.concatenate(gradients, axis=-1)
+
+
+def _class_weights(targets: Rows, classes: int, balance: float) -> Floats:
+    """Each class's count to the power of `-balance`, scaled so that the mean weight of a segment is one."""
+    counts = np.bincount(targets[targets >= 0], minlength=classes) + _CLASS_PSEUDO_COUNT
     return np.asarray(counts**-balance * counts.sum() / (counts ** (1 - balance)).sum(), np.float32)
 
 
-def _batch(pool: Sequence[TrainingSequence], rng: np.random.Generator) -> TrainingSequence:
-    sizes = np.array([len(example.inputs) for example in pool])
-    inputs = np.zeros((_PIECES, _PIECE, pool[0].inputs.shape[1]), np.float32)
-    targets = np.full((_PIECES, _PIECE, pool[0].targets.shape[1]), -1)
-    for piece, index in enumerate(rng.choice(len(pool), _PIECES, p=sizes / sizes.sum())):
-        start = int(np.clip(rng.integers(-_PIECE // 2, sizes[index]), 0, max(0, sizes[index] - _PIECE)))
-        for whole, part in zip((inputs, targets), pool[index], strict=True):
-            whole[piece, : sizes[index]] = part[start : start + _PIECE]
+def _draw_batch(pool: Sequence[TrainingSequence], rng: np.random.Generator) -> TrainingSequence:
+    """Random chunks, from each sequence in proportion to its length. Those of a short sequence are padded."""
+    sizes = np.array([len(sequence.inputs) for sequence in pool])
+    inputs = np.zeros((_BATCH_CHUNKS, _CHUNK_SEGMENTS, pool[0].inputs.shape[1]), np.float32)
+    targets = np.full((_BATCH_CHUNKS, _CHUNK_SEGMENTS, pool[0].targets.shape[1]), -1)
+    for chunk, index in enumerate(rng.choice(len(pool), _BATCH_CHUNKS, p=sizes / sizes.sum())):
+        size = sizes[index]
+        latest_start = max(0, size - _CHUNK_SEGMENTS)
+        start = int(np.clip(rng.integers(-_CHUNK_SEGMENTS // 2, size), 0, latest_start))
+        inputs[chunk, :size] = pool[index].inputs[start : start + _CHUNK_SEGMENTS]
+        targets[chunk, :size] = pool[index].targets[start : start + _CHUNK_SEGMENTS]
     return TrainingSequence(inputs, targets)

@@ -1,4 +1,4 @@
-"""The stretches that get a label: each span of speech, cut into equal parts of about 100 ms."""
+"""The segments that the talk networks label: each span of speech, cut into equal parts of about 100 ms."""
 
 from dataclasses import dataclass
 
@@ -7,25 +7,29 @@ import numpy as np
 from turnscope.core.chronogram import counting_up
 from turnscope.labelling.sequences import Rows, Seconds, Sequences
 
-LENGTH = 0.1
+SEGMENT_SECONDS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """By participant, and then in order of time. Silence has none, so the work grows with the talk alone."""
+    """Listed by participant, and then in order of time. Silence has none, so the work grows with the speech alone."""
 
     spans: Rows
-    """The span of the lanes that each lies in."""
+    """The index of the span of speech that each lies in."""
     rows: Rows
+    """The participant of each."""
     starts: Seconds
     ends: Seconds
 
     @classmethod
     def of(cls, speech: Sequences) -> Segments:
-        counts = np.maximum(np.rint(speech.lengths / LENGTH), 1).astype(np.int64)
-        spans, number = np.repeat(np.arange(len(counts)), counts), counting_up(counts)
-        origins, steps = speech.starts[spans], (speech.lengths / counts)[spans]
-        return cls(spans, speech.rows[spans], origins + number * steps, origins + (number + 1) * steps)
+        """Cut every span into at least one segment."""
+        counts = np.maximum(np.rint(speech.lengths / SEGMENT_SECONDS), 1).astype(np.int64)
+        spans = np.repeat(np.arange(len(counts)), counts)
+        positions = counting_up(counts)
+        origins = speech.starts[spans]
+        lengths = (speech.lengths / counts)[spans]
+        return cls(spans, speech.rows[spans], origins + positions * lengths, origins + (positions + 1) * lengths)
 
     @property
     def middles(self) -> Seconds:
@@ -34,5 +38,5 @@ class Segments:
     def __len__(self) -> int:
         return len(self.spans)
 
-    def __getitem__(self, some: slice) -> Segments:
-        return Segments(self.spans[some], self.rows[some], self.starts[some], self.ends[some])
+    def __getitem__(self, part: slice) -> Segments:
+        return Segments(self.spans[part], self.rows[part], self.starts[part], self.ends[part])

@@ -1,4 +1,4 @@
-"""Turning scores into chances that hold."""
+"""Temperature scaling, which turns scores into calibrated probabilities."""
 
 from collections.abc import Callable
 
@@ -6,17 +6,28 @@ import numpy as np
 
 from turnscope.labelling.labeller import Array
 
+_COARSE_RATIO = 4.0
+_COARSE_STEPS = 9
+_FINE_OCTAVES = (-1, -0.5, 0, 0.5, 1)
+_PROBABILITY_FLOOR = 1e-4
 
-def inverse_temperature(chances: Callable[[float], Array], highest: float = 64) -> float:
-    """The factor on all scores under which the true labels' `chances` are highest.
 
-    Each truth is doubted a little, so that a few held-out successes do not make a model certain.
+def inverse_temperature(true_probabilities: Callable[[float], Array], highest: float = 64) -> float:
+    """Search a coarse and then a fine grid for the factor on all scores that makes the true labels likeliest.
+
+    The labels are smoothed a little, so that a few held-out successes do not make a model certain.
+
+    Args:
+        true_probabilities: Given a factor, the probability that each held-out example then has of its true label.
+        highest: The top of the coarse grid.
     """
 
-    def merit(factor: float) -> float:
-        found = chances(factor)
-        doubt = 1 / (len(found) + 2)
-        return float(((1 - doubt) * np.log(found + 1e-4) + doubt * np.log(1 - found + 1e-4)).sum())
+    def log_likelihood(factor: float) -> float:
+        probabilities = true_probabilities(factor)
+        smoothing = 1 / (len(probabilities) + 2)
+        if_right = np.log(probabilities + _PROBABILITY_FLOOR)
+        if_wrong = np.log(1 - probabilities + _PROBABILITY_FLOOR)
+        return float(((1 - smoothing) * if_right + smoothing * if_wrong).sum())
 
-    rough = max((highest / 4.0**step for step in range(9)), key=merit)
-    return max((rough * 2.0**step for step in (-1, -0.5, 0, 0.5, 1)), key=merit)
+    coarse = max((highest / _COARSE_RATIO**step for step in range(_COARSE_STEPS)), key=log_likelihood)
+    return max((coarse * 2.0**octaves for octaves in _FINE_OCTAVES), key=log_likelihood)

@@ -1,146 +1,218 @@
-"""Labels against the truth. Every task comes down to counts of [true class, given class or none] by recording."""
+"""Scoring predictions against the true labels.
 
-from collections.abc import Callable, Sequence
+Every task comes down to one confusion matrix for each recording. Its rows are the true classes, and its columns are
+the predicted classes and a last one for no prediction. The measures also take stacks of such matrices.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.labels import ENDINGS, Label
 from turnscope.core.spans import Spans
+from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import Array
 from turnscope.labelling.marking import Stretch, is_last, look_up, marking
-from turnscope.labelling.results import Classification, LabelScore, Validation
+from turnscope.labelling.results import Act, Classification, LabelScore, Validation
 from turnscope.labelling.sequences import Rows, Seconds
 from turnscope.labelling.talk.windows import Windows
-from turnscope.measures.bootstrap import RESAMPLES
+from turnscope.labelling.training.intervals import confidence_interval
 
-Outcome = tuple[Example, Classification]
-_HALF_FRAME = 0.05
+type Outcome = tuple[Example, Classification]
+"""An example with its true labels, and what a model predicted for it."""
 
-
-def confusion(truth: Array, given: Array, classes: int) -> Array:
-    """-1 in `truth` is not scored, and -1 in `given` is no class."""
-    places = (truth * (classes + 1) + given % (classes + 1))[truth >= 0]
-    return np.bincount(places.astype(np.int64), minlength=classes * (classes + 1)).reshape(classes, -1)
+_HALF_FRAME_SECONDS = 0.05
+_FEWEST_RECORDINGS_FOR_INTERVAL = 3
+_DECIMALS = 4
 
 
-def margins(counts: Array) -> tuple[Array, Array, Array]:
-    """For each class: how many are right, true and given."""
-    return counts.diagonal(axis1=-2, axis2=-1), counts.sum(axis=-1), counts.sum(axis=-2)[..., :-1]
+class ClassTotals(NamedTuple):
+    """How many examples of each class were predicted correctly, are true, and were predicted."""
+
+    correct: Array
+    true: Array
+    predicted: Array
+
+
+def confusion(truth: Array, predicted: Array, classes: int) -> Array:
+    """The confusion matrix. An example whose truth is -1 is not scored, and a prediction of -1 is no prediction."""
+    columns = classes + 1
+    cells = (truth * columns + predicted % columns)[truth >= 0]
+    return np.bincount(cells.astype(np.int64), minlength=classes * columns).reshape(classes, columns)
+
+
+def class_totals(counts: Array) -> ClassTotals:
+    """The diagonal and the margins of confusion matrices."""
+    return ClassTotals(counts.diagonal(axis1=-2, axis2=-1), counts.sum(axis=-1), counts.sum(axis=-2)[..., :-1])
 
 
 def accuracy(counts: Array) -> Array:
-    right, true, _ = margins(counts)
-    return np.asarray(right.sum(axis=-1) / np.maximum(true.sum(axis=-1), 1))
+    """The share of examples that were predicted correctly."""
+    correct, true, _ = class_totals(counts)
+    return np.asarray(correct.sum(axis=-1) / np.maximum(true.sum(axis=-1), 1))
 
 
 def mean_f(counts: Array) -> Array:
-    right, true, given = margins(counts)
-    return np.asarray((2 * right / np.maximum(true + given, 1)).sum(axis=-1) / np.maximum((true > 0).sum(axis=-1), 1))
+    """The unweighted mean F score of the classes that occur (Laskowski 2011, section 14.4)."""
+    correct, true, predicted = class_totals(counts)
+    f_scores = 2 * correct / np.maximum(true + predicted, 1)
+    occurring = (true > 0).sum(axis=-1)
+    return np.asarray(f_scores.sum(axis=-1) / np.maximum(occurring, 1))
 
 
 def false_alarm_and_miss(counts: Array) -> Array:
-    right, true, _ = margins(counts)
-    return np.asarray(((true - right) / np.maximum(true, 1)).sum(axis=-1))
+    """The sum of the two classes' error rates (Laskowski 2011, section 15.6.2)."""
+    correct, true, _ = class_totals(counts)
+    return np.asarray(((true - correct) / np.maximum(true, 1)).sum(axis=-1))
 
 
-MEASURES: dict[str, tuple[str, Callable[[Array], Array]]] = {
-    "acts": ("mean F", mean_f),
-    "humour": ("false alarm + miss", false_alarm_and_miss),
+class _Measure(NamedTuple):
+    name: str
+    score: Callable[[Array], Array]
+    highest: float = 1.0
+
+
+_ACCURACY = _Measure("accuracy", accuracy)
+_OTHER_MEASURES = {
+    "acts": _Measure("mean F", mean_f),
+    "humour": _Measure("false alarm + miss", false_alarm_and_miss, highest=2.0),
 }
 
 
 def validate(task: str, classes: Sequence[str], outcomes: Sequence[Outcome]) -> Validation:
-    counts = np.array([counted(task, classes, *outcome) for outcome in outcomes])
-    name, measure = MEASURES.get(task, ("accuracy", accuracy))
-    total, recordings = counts.sum(axis=0), len({case.talk.name for case, _ in outcomes})
-    draws = np.random.default_rng(0).multinomial(len(counts), np.full(len(counts), 1 / len(counts)), RESAMPLES)
-    resampled = np.concatenate([measure(np.tensordot(some * 1.0, counts, 1)) for some in np.array_split(draws, 20)])
-    low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
-    if measure is accuracy:  # resampling finds no doubt in a perfect score, so this is Clopper and Pearson's bound
-        low = min(low, 0.025 ** (1 / len(counts)))
-    true = total.sum(axis=1)
-    scores = _by_label(classes, total)
-    if task == "acts" and any(label.ending for case, _ in outcomes for label in case.labels):
-        scores += _by_label(("", *ENDINGS), np.sum([_endings(*outcome) for outcome in outcomes], axis=0))[1:]
+    """Score a model's predictions by the task's measure, overall and for each label."""
+    measure = _OTHER_MEASURES.get(task, _ACCURACY)
+    counts_by_recording: dict[str, Array] = {}
+    for example, result in outcomes:
+        # Stretches or versions of one recording are not independent, so they are resampled together.
+        name = example.talk.name
+        counts_by_recording[name] = counts_by_recording.get(name, 0) + counted(task, classes, example, result)
+    counts = np.array(list(counts_by_recording.values()))
+    total = counts.sum(axis=0)
+
+    interval = None
+    if len(counts) >= _FEWEST_RECORDINGS_FOR_INTERVAL:
+        low, high = confidence_interval(measure.score, counts, measure.highest)
+        interval = (round(low, _DECIMALS), round(high, _DECIMALS))
+
+    label_scores = _label_scores(classes, total)
+    if task == "acts" and any(label.ending for example, _ in outcomes for label in example.labels):
+        ending_counts = np.sum([_ending_confusion(*outcome) for outcome in outcomes], axis=0)
+        label_scores += _label_scores(("no ending", *ENDINGS), ending_counts)[1:]
     return Validation(
         task=task,
-        recordings=recordings,
-        measure=name,
-        value=round(float(measure(total)), 4),
-        interval=(round(low, 4), round(high, 4)) if recordings > 2 else None,
-        chance=round(float(measure(np.outer(true, np.arange(len(true) + 1) == true.argmax()))), 4),
-        labels=scores,
+        recordings=len(counts),
+        measure=measure.name,
+        value=round(float(measure.score(total)), _DECIMALS),
+        interval=interval,
+        chance=round(float(measure.score(_majority_baseline(total))), _DECIMALS),
+        labels=label_scores,
     )
 
 
-def counted(task: str, classes: Sequence[str], case: Example, result: Classification) -> Array:
-    """Acts and humour are scored on the 100 ms frames of the case's speech (Laskowski 2011, 14.4 and 15.6.2)."""
-    labels = case.labels
+def counted(task: str, classes: Sequence[str], example: Example, result: Classification) -> Array:
+    """The confusion matrix of one recording.
 
-    def numbers(names: Sequence[str | None]) -> list[int]:
-        known = {name: number for number, name in enumerate(classes)}
-        return [known.get(name or "", -1) for name in names]
-
-    true = numbers([label.label for label in labels])
-    if task == "acts":
-        acts = result.acts or []
-        pair = (
-            look_up(true, _framed(case, labels)),
-            look_up(numbers([act.type for act in acts]), _framed(case, acts)),
-        )
-    elif task == "humour":
-        jokes = [label for label in labels if not label.ending]  # those that have one are dialog acts
-        pair = (_framed(case, jokes) >= 0) * 1, (_framed(case, result.humour or []) >= 0) * 1
-    elif task == "hotspots":
-        spots = result.hotspots or []
-        windows = Windows(np.rint(np.reshape([(spot.start, spot.end) for spot in spots], (-1, 2)).T * 1e6).astype(int))
-        pair = hot(windows, case.talk, labels) * 1, np.array([spot.p >= 0.5 for spot in spots], int)
-    elif task == "valence":
-        pair = np.array(true), np.array(numbers([utterance.label for utterance in result.utterances or ()]))
-    else:
-        given: dict[str | None, str | None] = {person.name: person.label for person in result.participants or ()}
-        given[None] = result.label
-        own = [label for label in labels if (label.participant is None) == (task == "conversation")]
-        pair = np.array(numbers([o.label for o in own])), np.array(numbers([given.get(o.participant) for o in own]))
-    return confusion(*pair, len(classes))
+    Acts and humour are scored on the 100 ms frames of the example's speech (Laskowski 2011, sections 14.4 and 15.6.2),
+    hot spots on windows, and the other tasks on the things that they label.
+    """
+    match task:
+        case "acts":
+            acts = result.acts or []
+            true_types = _class_indices(classes, (label.label for label in example.labels))
+            predicted_types = _class_indices(classes, (act.type for act in acts))
+            truth = look_up(true_types, _frame_marks(example, example.labels))
+            predicted = look_up(predicted_types, _frame_marks(example, acts))
+        case "humour":
+            jokes = [label for label in example.labels if not label.ending]  # those that have one are dialog acts
+            truth = (_frame_marks(example, jokes) >= 0).astype(np.int64)
+            predicted = (_frame_marks(example, result.humour or []) >= 0).astype(np.int64)
+        case "hotspots":
+            spots = result.hotspots or []
+            seconds = np.reshape([(spot.start, spot.end) for spot in spots], (-1, 2)).T
+            windows = Windows(np.rint(seconds * TICKS_PER_SECOND).astype(np.int64))
+            truth = hot(windows, example.talk, example.labels).astype(np.int64)
+            predicted = np.array([spot.p >= 0.5 for spot in spots], np.int64)
+        case "valence":
+            truth = np.array(_class_indices(classes, (label.label for label in example.labels)))
+            predicted = np.array(_class_indices(classes, (utterance.label for utterance in result.utterances or ())))
+        case _:
+            given: dict[str | None, str | None] = {person.name: person.label for person in result.participants or ()}
+            given[None] = result.label
+            targets = [label for label in example.labels if (label.participant is None) == (task == "conversation")]
+            truth = np.array(_class_indices(classes, (label.label for label in targets)))
+            predicted = np.array(_class_indices(classes, (given.get(label.participant) for label in targets)))
+    return confusion(truth, predicted, len(classes))
 
 
 def hot(windows: Windows, talk: Conversation, labels: Sequence[Label]) -> Array:
-    """Which windows hold marked speech (15.5.1)."""
-    marked = [
-        Spans((label.start, label.end) for label in labels if label.participant in (name, None)) & spans
-        for name, spans in talk.speech.items()
-    ]
-    return windows.share(Spans.union(marked)) > 0
+    """Whether each window holds labelled speech, which makes it a hot spot (Laskowski 2011, section 15.5.1)."""
+    labelled_speech = []
+    for name, speech in talk.speech.items():
+        labelled = Spans((label.start, label.end) for label in labels if label.participant in (name, None))
+        labelled_speech.append(labelled & speech)
+    return windows.share(Spans.union(labelled_speech)) > 0
+
+
+def ending_classes(acts: Iterable[Label | Act]) -> list[int]:
+    """The class of each act's ending: its place in `ENDINGS` from 1, since 0 is kept for an act that goes on."""
+    return [ENDINGS.index(act.ending or ENDINGS[0]) + 1 for act in acts]
+
+
+def _class_indices(classes: Sequence[str], labels: Iterable[str | None]) -> list[int]:
+    """The index of each label among the classes, or -1."""
+    indices = {name: index for index, name in enumerate(classes)}
+    return [indices.get(label or "", -1) for label in labels]
 
 
 def _speech_frames(talk: Conversation) -> tuple[Rows, Seconds]:
+    """The participant and the middle of each frame of speech."""
     chronogram = talk.chronogram()
     rows, frames = np.nonzero(chronogram.speech)
-    return rows, chronogram.times[frames] + _HALF_FRAME
+    return rows, chronogram.times[frames] + _HALF_FRAME_SECONDS
 
 
-def _framed(case: Example, marks: Sequence[Stretch]) -> Rows:
-    return marking(marks, case.talk.participants, *case.features(_speech_frames), near=_HALF_FRAME / 2)
+def _frame_marks(example: Example, stretches: Sequence[Stretch]) -> Rows:
+    """The index of the stretch that each frame of speech lies in, or -1."""
+    rows, times = example.features(_speech_frames)
+    return marking(stretches, example.talk.participants, rows, times, near=_HALF_FRAME_SECONDS / 2)
 
 
-def _endings(case: Example, result: Classification) -> Array:
-    """An ending is right only in the very frame."""
-    rows, sides = case.features(_speech_frames)[0], []
-    for acts in (case.labels, result.acts or []):
-        marks = _framed(case, acts)
-        numbers = [ENDINGS.index(act.ending or ENDINGS[0]) + 1 for act in acts]
-        sides.append(look_up(numbers, marks, 0) * is_last(marks, rows))
-    return confusion(sides[0], sides[1], len(ENDINGS) + 1)
+def _ending_confusion(example: Example, result: Classification) -> Array:
+    """The confusion matrix of endings. One counts as correct only in the very frame in which the true act ends."""
+    rows, _ = example.features(_speech_frames)
+
+    def frame_endings(acts: Sequence[Label | Act]) -> Rows:
+        marks = _frame_marks(example, acts)
+        return look_up(ending_classes(acts), marks, otherwise=0) * is_last(marks, rows)
+
+    return confusion(frame_endings(example.labels), frame_endings(result.acts or []), len(ENDINGS) + 1)
 
 
-def _by_label(classes: Sequence[str], counts: Array) -> list[LabelScore]:
-    def ratio(part: int, whole: int) -> float | None:
-        return round(part / whole, 4) if whole else None
+def _majority_baseline(counts: Array) -> Array:
+    """The confusion matrix of always predicting the commonest class."""
+    true = class_totals(counts).true
+    baseline = np.zeros_like(counts)
+    baseline[:, true.argmax()] = true
+    return baseline
 
+
+def _label_scores(classes: Sequence[str], counts: Array) -> list[LabelScore]:
+    totals = np.transpose(class_totals(counts)).tolist()
     return [
-        LabelScore(label, true, ratio(right, given), ratio(right, true), ratio(2 * right, true + given))
-        for label, right, true, given in zip(classes, *(margin.tolist() for margin in margins(counts)), strict=True)
+        LabelScore(
+            label,
+            count=true,
+            precision=_ratio(correct, predicted),
+            recall=_ratio(correct, true),
+            f=_ratio(2 * correct, true + predicted),
+        )
+        for label, (correct, true, predicted) in zip(classes, totals, strict=True)
     ]
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return round(part / whole, _DECIMALS) if whole else None

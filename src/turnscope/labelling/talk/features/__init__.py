@@ -1,0 +1,1 @@
+"""The named features that the labellers of talk compute from segments, spans and utterances."""
