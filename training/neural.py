@@ -81,10 +81,10 @@ def draw_example(corpora: dict[str, list[ts.Conversation]], rng: np.random.Gener
         talk = segmentation.with_guests(talk, rng)
     frames = ts.Neural(bridge=0 if style == "words" else BRIDGE).frames(talk)
 
-    names_corpus = style == "talkspurts" and not has_guests and rng.random() < CORPUS_STYLE_SHARE
+    tells_corpus = style == "talkspurts" and not has_guests and rng.random() < CORPUS_STYLE_SHARE
     if not frames.names or frames.continues.sum() <= MIN_SCORED_FRAMES:
         return None
-    return Example.of(frames, CORPUS_STYLES[corpus] if names_corpus else NO_STYLE)
+    return Example.of(frames, CORPUS_STYLES[corpus] if tells_corpus else NO_STYLE)
 
 
 def fresh_examples(corpora: dict[str, list[ts.Conversation]], rng: np.random.Generator) -> Iterator[Example]:

@@ -128,7 +128,9 @@ class Direct(GroupModel):
         @cache
         def successors(key: bytes) -> _Successors:
             before = np.frombuffer(key, bool)
-            seen = (self.pairs[:, 0] == before).all(axis=1) & (self.dependence == "dependent")
+            seen = np.zeros(len(self.pairs), bool)
+            if self.dependence == "dependent":
+                seen = (self.pairs[:, 0] == before).all(axis=1)
             return _Successors(
                 speaker_sets=self.pairs[seen, 1] > 0,
                 cumulative_counts=np.append(0, self.counts[seen].cumsum()),

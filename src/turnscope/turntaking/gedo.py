@@ -85,7 +85,7 @@ class GeneralisedEDO(TurnTakingModel):
     @property
     def models_laughter(self) -> bool:
         """Whether `minimum` includes a duration for laughter."""
-        return len(self.minimum) > LAUGHTER
+        return len(self.minimum) == 3
 
     def frames(self, talk: Conversation) -> Frames:
         """Cut a conversation into frames, and align them to the minimum durations."""
