@@ -97,7 +97,8 @@ def pooled_median(samples: list[MedianSample], weights: Values) -> Values:
     histograms = np.zeros((unit_count, len(levels)))
     np.add.at(histograms, (units, levels.searchsorted(values)), 1)
 
-    cumulative = np.cumsum(weights @ histograms, axis=1)
+    cumulative = weights @ histograms
+    cumulative.cumsum(axis=1, out=cumulative)  # in place, since this array takes megabytes
     half = cumulative[:, -1:] / 2
     lower = levels[(cumulative >= half).argmax(axis=1)]
     upper = levels[(cumulative > half).argmax(axis=1)]
