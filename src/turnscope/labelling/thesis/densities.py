@@ -58,12 +58,7 @@ class _Mixture(NamedTuple):
 
 def fit_densities(layout: Layout, cue: str, examples: Sequence[Example], paths: Sequence[Rows]) -> dict[str, Array]:
     """The `projection`, and the `means`, `variances`, `weights` and `emitters` of all the mixtures' components."""
-    recordings = [OBSERVERS[cue](example) for example in examples]
-    values = np.vstack([observations.values for observations in recordings])
-    slots = np.concatenate([_slots(observations) for observations in recordings])
-    states = np.concatenate([path[observations.steps] for observations, path in zip(recordings, paths, strict=True)])
-    emitters = slots * layout.state_count + states
-
+    values, emitters = _training_frames(layout, cue, examples, paths)
     projection = fit_projection(values, emitters)
     settings = _LAUGHTER_SETTINGS if needs_laughter(cue) else _USUAL_SETTINGS
     mixtures = _fit_mixtures(layout, values @ projection, emitters, settings)
@@ -131,6 +126,17 @@ class _RidgeCovariance:
 
 def _slots(observations: Observations) -> Rows:
     return observations.gap_positions - IN_SPEECH
+
+
+def _training_frames(
+    layout: Layout, cue: str, examples: Sequence[Example], paths: Sequence[Rows]
+) -> tuple[Array, Rows]:
+    """[frames, features] of all the recordings, and the emitter of each frame."""
+    recordings = [OBSERVERS[cue](example) for example in examples]
+    values = np.vstack([observations.values for observations in recordings])
+    slots = np.concatenate([_slots(observations) for observations in recordings])
+    states = np.concatenate([path[observations.steps] for observations, path in zip(recordings, paths, strict=True)])
+    return values, slots * layout.state_count + states
 
 
 def _fit_mixtures(layout: Layout, values: Array, emitters: Rows, settings: _MixtureSettings) -> dict[int, _Mixture]:
