@@ -10,42 +10,74 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from turnscope.acoustics.decibels import centred_mean, to_db
+from turnscope.acoustics.decibels import Floats, centred_mean, to_db
 from turnscope.acoustics.ffv import STEP
-from turnscope.acoustics.spectrum import Signal
+from turnscope.acoustics.framing import Signal
 from turnscope.core.errors import InputError
 
-_RANGE = 9  # octaves per second either way
+_MAX_OCTAVES_PER_SECOND = 9
+_SMOOTHING_FRAMES = 3
+_FULL_CONTRAST = 0.15
+"""A frame whose similarities span less than this is drawn paler."""
+_CONTRAST_FLOOR = 1e-9
+_BLANK_DB = 40
+"""A frame this far below the loudest is not drawn at all."""
+_FADE_DB = 15
+"""Above that level, frames fade in over this range."""
+_SHARPENING_POWER = 6
+_ZERO_LINE_COLOUR = "#d55e00"
+_ZERO_LINE_POINTS = 0.7
+
+_WIDTH_INCHES = 10
+_SINGLE_HEIGHT_INCHES = 3
+_PANEL_HEIGHT_INCHES = 2.3
+_AXIS_LABEL_INCHES = 0.5
+_DOTS_PER_INCH = 130
 
 
-def draw(
+def draw_spectrogram(
     times: NDArray[np.float64], slopes: NDArray[np.float64], values: Signal, samples: Signal, ax: Axes | None
 ) -> Axes:
-    """Each frame is shaded from its least to its greatest value, and paler the flatter and the quieter it is."""
-    ax = ax or pyplot.subplots(figsize=(10, 3), layout="constrained")[1]
-    shown = np.abs(slopes) <= _RANGE
-    image = centred_mean(values[:, shown].T, 3)
-    image -= image.min(axis=0)
-    depth = image.max(axis=0)
-    level = to_db(np.square(samples).reshape(len(times), -1).mean(axis=1))
-    ink = np.clip(depth / 0.15, 0, 1) * np.clip((level - level.max() + 40) / 15, 0, 1)
-    half = (slopes[1] - slopes[0]) / 2
-    extent = (times[0] - STEP / 2, times[-1] + STEP / 2, slopes[shown][0] - half, slopes[shown][-1] + half)
-    shades = (image / (depth + 1e-9)) ** 6 * ink
+    """Draw the fields of a `Spectrogram` on `ax`, or on a figure of their own."""
+    if ax is None:
+        _, ax = pyplot.subplots(figsize=(_WIDTH_INCHES, _SINGLE_HEIGHT_INCHES), layout="constrained")
+    shown = np.abs(slopes) <= _MAX_OCTAVES_PER_SECOND
+    shades = _shades(values[:, shown], samples)
+    half_row = (slopes[1] - slopes[0]) / 2
+    extent = (times[0] - STEP / 2, times[-1] + STEP / 2, slopes[shown][0] - half_row, slopes[shown][-1] + half_row)
     ax.imshow(shades, "Blues", origin="lower", aspect="auto", extent=extent, vmin=0, vmax=1, interpolation="bilinear")
-    ax.axhline(0, color="#d55e00", linewidth=0.7)
+    ax.axhline(0, color=_ZERO_LINE_COLOUR, linewidth=_ZERO_LINE_POINTS)
     ax.set(xlabel="time (s)", ylabel="pitch change (octaves/s)")
     return ax
 
 
+def _shades(values: Signal, samples: Signal) -> Floats:
+    """Turn [frames, points] similarities into [points, frames] shades from 0 to 1.
+
+    Each frame is shaded from its least to its greatest value, and is paler the flatter and the quieter it is.
+    """
+    heights = centred_mean(values.T, _SMOOTHING_FRAMES)
+    heights -= heights.min(axis=0)
+    contrast = heights.max(axis=0)
+    level = to_db(np.square(samples).reshape(len(values), -1).mean(axis=1))
+    clarity = np.clip(contrast / _FULL_CONTRAST, 0, 1)
+    loudness = np.clip((level - level.max() + _BLANK_DB) / _FADE_DB, 0, 1)
+    opacity = clarity * loudness
+    return np.asarray((heights / (contrast + _CONTRAST_FLOOR)) ** _SHARPENING_POWER * opacity)
+
+
 def image(drawings: Mapping[str, Callable[[Axes], object]], path: Path) -> bytes:
-    """A titled panel for each, in the format that `path` names."""
-    if (kind := path.suffix.lower()[1:]) not in ("png", "svg", "pdf"):
+    """Draw a panel under each title in `drawings`, and return the contents of an image file with `path`'s extension."""
+    image_format = path.suffix.lower().removeprefix(".")
+    if image_format not in ("png", "svg", "pdf"):
         raise InputError("the extension must name the format: .png, .svg or .pdf", path)
-    figure, file = Figure((10, 0.5 + 2.3 * len(drawings)), dpi=130, layout="constrained"), io.BytesIO()
-    for ax, (name, drawing) in zip(figure.subplots(len(drawings), squeeze=False)[:, 0], drawings.items(), strict=True):
-        drawing(ax)
-        ax.set_title(name, loc="left", parse_math=False)
+    height = _AXIS_LABEL_INCHES + _PANEL_HEIGHT_INCHES * len(drawings)
+    figure = Figure((_WIDTH_INCHES, height), dpi=_DOTS_PER_INCH, layout="constrained")
+    panels = figure.subplots(len(drawings), squeeze=False)[:, 0]
+    for ax, (title, draw) in zip(panels, drawings.items(), strict=True):
+        draw(ax)
+        ax.set_title(title, loc="left", parse_math=False)
         ax.label_outer()
-    figure.savefig(file, format=kind)
+    file = io.BytesIO()
+    figure.savefig(file, format=image_format)
     return file.getvalue()
