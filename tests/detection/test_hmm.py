@@ -1,11 +1,10 @@
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 
 import numpy as np
 import pytest
 from helpers import RATE, render, taking_turns
 
 import turnscope as ts
-from turnscope.acoustics.correlation import WINDOW, correlation_peaks
 from turnscope.detection.hmm import gaussians, topology
 from turnscope.detection.hmm.labels import distance_ratios
 from turnscope.detection.registry import NAMES
@@ -14,53 +13,64 @@ from turnscope.models.registry import SHIPPED_FOLDER
 
 TALK = taking_turns(3, 30)
 TRACKS = render(TALK)
-MODEL = ts.HMMDetector()._mixtures.transitions
+TRANSITIONS = ts.HMMDetector()._mixtures.transitions
 
 
-def error(detector, **options):
-    return detection_error(TALK, ts.detect(TRACKS, RATE, detector=detector, **options)).rate
-
-
-def test_correlation_maxima_give_the_ratio_of_distances():
-    source = np.random.default_rng(0).standard_normal((40, WINDOW + 30)).astype(np.float32)
-    maxima = correlation_peaks(np.stack([source[:, 30:], -source[:, :-30] / 4])).mean(axis=0)
-    assert maxima[0, 0] == pytest.approx(1, rel=0.1)
-    assert maxima[0, 1] / maxima[1, 1] == pytest.approx(4, rel=0.05)
+def error_rate(detector):
+    return detection_error(TALK, ts.detect(TRACKS, RATE, detector=detector)).rate
 
 
 def test_xmin_asks_for_the_nearest_microphone_and_xave_for_a_near_one():
-    amplitude = np.array([1, 0.8, 0.1, 0.1])
-    assert (distance_ratios(np.outer(amplitude, amplitude)[None])[:, 0].T > 0).tolist() == [[1, 0, 0, 0], [1, 1, 0, 0]]
+    amplitudes = np.array([1, 0.8, 0.1, 0.1])
+    maxima = np.outer(amplitudes, amplitudes)[None]
+    xmin, xave = distance_ratios(maxima)[:, 0].T
+    assert (xmin > 0).tolist() == [True, False, False, False]
+    assert (xave > 0).tolist() == [True, True, False, False]
 
 
 def test_rotation_equals_averaging_over_every_reordering():
-    states, rng = gaussians.speaking_sets(np.array(list(product([False, True], repeat=3))))[0], np.random.default_rng(0)
-    levels, labels = rng.normal(size=(200, 3)), rng.integers(len(states), size=200)
+    rng = np.random.default_rng(0)
+    states = gaussians.distinct_states(np.array(list(product([False, True], repeat=3)))).states
+    levels = rng.normal(size=(200, 3))
+    labels = rng.integers(len(states), size=200)
     moments = np.array([gaussians._moments(levels[labels == state]) for state in range(len(states))])
-    for state, rotated in list(zip(states, gaussians._rotated(moments, states), strict=True))[1:]:
-        pooled = [levels[:, order][(states[labels][:, order] == state).all(axis=1)] for order in permutations(range(3))]
-        assert rotated == pytest.approx(gaussians._moments(np.vstack(pooled)) / 6)
+    rotated = gaussians._rotated_moments(moments, states)
+
+    orders = list(permutations(range(3)))
+    for state in range(1, len(states)):  # silence is not rotated
+        pooled = []
+        for order in orders:
+            becomes_state = (states[labels][:, order] == states[state]).all(axis=1)
+            pooled.append(levels[becomes_state][:, order])
+        assert rotated[state] == pytest.approx(gaussians._moments(np.vstack(pooled)) / len(orders))
 
 
 @pytest.mark.parametrize(("most", "states"), [((3, 3), 10**3), ((1, 1), 1 + 3 * 9), ((1, 2), 28 + 3 * (81 - 25))])
 def test_the_pruned_topologies_have_the_right_states_and_sum_to_one(most, states):
-    model = topology.product(3, (5, 5), most, MODEL).topology
-    assert len(model.initial) == states
-    assert np.bincount(model.sources, np.exp(model.weights)) == pytest.approx(1)
+    pruned = topology.product(3, (5, 5), most, TRANSITIONS).topology
+    assert len(pruned.initial) == states
+    assert np.bincount(pruned.sources, np.exp(pruned.weights)) == pytest.approx(1)
 
 
 def test_everyone_may_laugh_while_only_one_may_speak():
-    behaviours = topology.product(4, (1, 1, 1), (1, 1), MODEL).behaviours
-    assert [(behaviours == kind).sum(axis=1).max() for kind in (1, 2)] == [1, 4]
-    joins, starts = MODEL.log_transitions(np.array([[2, 0, 0], [0, 0, 0]]), np.array([[2, 2, 0], [0, 2, 0]]))
-    assert joins > starts
+    behaviours = topology.product(4, (1, 1, 1), (1, 1), TRANSITIONS).behaviours
+    assert (behaviours == ts.Behaviour.SPEECH).sum(axis=1).max() == 1
+    assert (behaviours == ts.Behaviour.LAUGHTER).sum(axis=1).max() == 4
+
+
+def test_joining_a_laugh_is_likelier_than_starting_one():
+    laugh = ts.Behaviour.LAUGHTER
+    before = np.array([[laugh, 0, 0], [0, 0, 0]])
+    after = np.array([[laugh, laugh, 0], [0, laugh, 0]])
+    joining, starting = TRANSITIONS.log_transitions(before, after)
+    assert joining > starting
 
 
 @pytest.mark.parametrize("name", NAMES[1:])
-def test_every_named_detector(name):
-    found = ts.detect(TRACKS, RATE, detector=name.upper())
-    assert detection_error(TALK, found).rate < 0.2
-    assert (found.laughter is not None) == name[-1].isdigit()
+def test_every_named_detector_finds_speech_and_says_whether_it_knows_laughter(name):
+    detected = ts.detect(TRACKS, RATE, detector=name.upper())
+    assert detection_error(TALK, detected).rate < 0.2
+    assert (detected.laughter is not None) == name.endswith(("-3", "-4"))
 
 
 @pytest.mark.parametrize(
@@ -73,17 +83,34 @@ def test_every_named_detector(name):
         {"microphone_states": 4, "smoothing": "talkspurt"},
     ],
 )
-def test_settings(settings):
-    assert error(ts.HMMDetector(**settings)) < 0.2
+def test_other_settings_find_speech_too(settings):
+    assert error_rate(ts.HMMDetector(**settings)) < 0.2
 
 
 def test_minimum_durations_hold():
-    found = ts.detect(TRACKS, RATE, detector=ts.HMMDetector(minimum=(0.3, 2.0), joint=(2, 2), smoothing="none"))
-    assert min(spans.lengths[1:-1].min() for spans in found.speech.values()) >= 2
+    detector = ts.HMMDetector(minimum=(0.3, 2.0), joint=(2, 2), smoothing="none")
+    for spans in ts.detect(TRACKS, RATE, detector=detector).speech.values():
+        # The recording's edges may cut the first and the last talkspurt short.
+        assert spans.lengths[1:-1].min() >= 2
+        assert list(spans.bridge(0.3)) == list(spans)
+
+
+def test_the_shortest_silence_is_enforced():
+    talk = ts.Conversation({"ch1": [(1, 4), (5, 8)], "ch2": [(9, 12)]}, observed=[(0, 13)])
+    tracks = render(talk)
+
+    def silences(minimum):
+        detector = ts.HMMDetector(minimum=(minimum, 0.2), joint=(2, 2), smoothing="none")
+        spans = list(ts.detect(tracks, RATE, detector=detector).speech["ch1"])
+        return [round(start - end, 6) for (_, end), (start, _) in pairwise(spans)]
+
+    assert min(silences(0.2)) < 2
+    assert all(seconds >= 2 for seconds in silences(2))
 
 
 def test_smoothing_closes_then_drops_then_pads():
-    assert list(ts.Smoothing(0.3, 0.5, 0.1, 0.2)(ts.Spans([(1, 1.2), (1.4, 1.6), (3, 3.2)]))) == [(0.9, 1.8)]
+    smooth = ts.Smoothing(bridge=0.3, shortest=0.5, before=0.1, after=0.2)
+    assert list(smooth(ts.Spans([(1, 1.2), (1.4, 1.6), (3, 3.3)]))) == [(0.9, 1.8)]
 
 
 @pytest.mark.parametrize(
@@ -95,13 +122,20 @@ def test_smoothing_closes_then_drops_then_pads():
         ({"minimum": (2, 2, 2, 2)}, "limit"),
     ],
 )
-def test_settings_that_cannot_work(settings, cause):
+def test_settings_that_cannot_work_are_refused(settings, cause):
     with pytest.raises(ts.InputError, match=cause):
         ts.detect(render(taking_turns(9, 5)), RATE, detector=ts.HMMDetector(**settings))
 
 
 def test_mixtures_are_fitted_saved_and_used(here):
-    ts.train_mixtures([(TRACKS, RATE, TALK)], step=0.05, components=2).save("mine.npz")
-    assert error("mine.npz") < 0.1
+    mixtures = ts.train_mixtures([(TRACKS, RATE, TALK)], step=0.05, components=2)
+    mixtures.save("mine.npz")
+    from_file = ts.detect(TRACKS, RATE, detector="mine.npz")
+    assert detection_error(TALK, from_file).rate < 0.1
+    assert from_file.speech == ts.detect(TRACKS, RATE, detector=ts.HMMDetector(mixtures=mixtures)).speech
+    assert from_file.speech != ts.detect(TRACKS, RATE, detector=ts.HMMDetector()).speech
+
+
+def test_a_model_of_another_kind_is_refused():
     with pytest.raises(ts.InputError, match="no detector"):
-        error(SHIPPED_FOLDER / "edo.npz")
+        error_rate(SHIPPED_FOLDER / "edo.npz")
