@@ -4,6 +4,8 @@ Needs `pip install piper-tts huggingface_hub`. Piper samples its speech, so each
 different meeting, with a reference to match.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import soundfile
 import soxr
@@ -16,16 +18,24 @@ from turnscope.analysis.pipeline import DEMO
 from turnscope.io.formats import rttm
 from turnscope.synthesis.laying import DrySource
 from turnscope.synthesis.scene import record
-from turnscope.synthesis.voices import TICK_SAMPLES, Clip
+from turnscope.synthesis.voices import FRAMES_PER_SECOND, TICK_SAMPLES, Clip
 
-# For each track: a Piper voice, and a change of pitch and speed.
+
+class Voice(NamedTuple):
+    """The voice of one track."""
+
+    model: str
+    """Its path in Piper's repository of voices, without an extension."""
+    speed: float
+    """The factor by which it is played faster, and so higher."""
+
+
 VOICES = {
-    "chair": ("en/en_GB/cori/high/en_GB-cori-high", 1.0),
-    "designer": ("en/en_US/ljspeech/medium/en_US-ljspeech-medium", 1.0),
-    "engineer": ("en/en_US/john/medium/en_US-john-medium", 1.0),
-    "tester": ("en/en_US/john/medium/en_US-john-medium", 1.17),
+    "chair": Voice("en/en_GB/cori/high/en_GB-cori-high", speed=1.0),
+    "designer": Voice("en/en_US/ljspeech/medium/en_US-ljspeech-medium", speed=1.0),
+    "engineer": Voice("en/en_US/john/medium/en_US-john-medium", speed=1.0),
+    "tester": Voice("en/en_US/john/medium/en_US-john-medium", speed=1.17),
 }
-# Who, when in seconds from the end of everything said so far, and what.
 SCRIPT = [
     ("chair", 0.8, "Right, let us begin. We have one thing to settle today, which is the kettle."),
     ("chair", 0.5, "Where are we with the new handle?"),
@@ -35,11 +45,7 @@ SCRIPT = [
     ("tester", -2.0, "Right."),
     ("engineer", -0.7, "But that puts the wire right beside the steam vent."),
     ("designer", 0.15, "Only if we keep the old lid."),
-    (
-        "engineer",
-        -0.25,
-        "We have to keep the old lid, because we have already paid for nine thousand of them.",
-    ),
+    ("engineer", -0.25, "We have to keep the old lid, because we have already paid for nine thousand of them."),
     ("designer", -2.9, "Yes, but surely we could still"),
     ("chair", 0.6, "Has anyone actually boiled it?"),
     ("tester", 0.25, "I ran it two hundred times last week."),
@@ -54,33 +60,56 @@ SCRIPT = [
     ("designer", -1.2, "Great."),
     ("engineer", 0.3, "See you all on Friday."),
 ]
+"""Who speaks, when in seconds from the end of everything said so far, and what."""
+
+ROOM = ts.Room("lapel", reverberation=0.35, bleed=15, noise=42, gains=3)
+MAX_SECONDS = 120
+CLOSING_SILENCE_FRAMES = 80
+SHORT_LINE_FRAMES = 100
+SHORT_LINE_DB = -4.5
+"""Short lines are backchannels, which are said softly."""
+OUTPUT_GAIN = 2
+OPUS_COMPRESSION = 0.9
 
 
-def say(voice: PiperVoice, pitch: float, text: str) -> Clip:
-    samples = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(text)])
-    return Clip.of(soxr.resample(samples, voice.config.sample_rate * pitch, RATE))
+def load_piper(model: str) -> PiperVoice:
+    """Download a voice's weights and settings, and load them."""
+    weights = hf_hub_download("rhasspy/piper-voices", f"{model}.onnx")
+    settings = hf_hub_download("rhasspy/piper-voices", f"{model}.onnx.json")
+    return PiperVoice.load(weights, settings)
 
 
-def piper(name: str) -> PiperVoice:
-    return PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", name + end) for end in (".onnx", ".onnx.json")))
+def synthesise(piper: PiperVoice, speed: float, text: str) -> Clip:
+    """Say one line."""
+    samples = np.concatenate([chunk.audio_float_array for chunk in piper.synthesize(text)])
+    return Clip.from_samples(soxr.resample(samples, piper.config.sample_rate * speed, RATE))
+
+
+def perform_script(sources: dict[str, DrySource]) -> int:
+    """Lay each line into its speaker's source, and return the frame at which the last one ends."""
+    pipers = {name: load_piper(voice.model) for name, voice in VOICES.items()}
+    end = 0
+    for name, offset, text in SCRIPT:
+        line = synthesise(pipers[name], VOICES[name].speed, text)
+        frames = line.active_range
+        start = end + round(offset * FRAMES_PER_SECOND)
+        level = SHORT_LINE_DB if len(frames) < SHORT_LINE_FRAMES else 0
+        sources[name].put(start, line, frames.start, len(frames), level, ts.Behaviour.SPEECH)
+        end = max(end, start + len(frames))
+    return end
 
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    voices = {name: piper(model) for name, (model, _) in VOICES.items()}
-    mouths, end = {name: DrySource(120, rng) for name in VOICES}, 0
-    for name, offset, text in SCRIPT:
-        line = say(voices[name], VOICES[name][1], text)
-        first, last = np.flatnonzero(line.active)[[0, -1]]
-        at, length = end + round(offset * 100), last + 1 - first
-        mouths[name].put(at, line, first, length, -4.5 * (length < 100), ts.Behaviour.SPEECH)
-        end = max(end, at + length)
+    sources = {name: DrySource(MAX_SECONDS, rng) for name in VOICES}
+    frame_count = perform_script(sources) + CLOSING_SILENCE_FRAMES
 
-    tracks = record(rng, list(mouths.values()), ts.Room("lapel", reverberation=0.35, bleed=15, noise=42, gains=3))
-    for name, track in zip(VOICES, tracks[:, : (end + 80) * TICK_SAMPLES], strict=True):
-        soundfile.write(DEMO / "demo" / f"{name}.opus", 2 * track, RATE, "OPUS", format="OGG", compression_level=0.9)
-    reference = ts.Conversation({name: mouth.spans(ts.Behaviour.SPEECH) for name, mouth in mouths.items()}, "demo")
-    (DEMO / "demo.rttm").write_text(rttm.render(reference))
+    tracks = record(rng, list(sources.values()), ROOM)[:, : frame_count * TICK_SAMPLES]
+    for name, track in zip(VOICES, tracks, strict=True):
+        path = DEMO / "demo" / f"{name}.opus"
+        soundfile.write(path, OUTPUT_GAIN * track, RATE, "OPUS", format="OGG", compression_level=OPUS_COMPRESSION)
+    speech = {name: source.spans(ts.Behaviour.SPEECH) for name, source in sources.items()}
+    (DEMO / "demo.rttm").write_text(rttm.render(ts.Conversation(speech, "demo")))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,15 @@
-"""The recordings that the detector learns from, varied in pitch and pace. `test` material is never among them."""
+"""The recordings that scenes are made of, and ways to vary them. The detector never learns from the `test` split.
+
+The spliced sounds are recipes whose numbers are the ranges of their random parameters, so they stand where they are
+drawn. Reordering the draws would change every training scene.
+"""
 
 import csv
 import os
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import soxr
@@ -15,142 +21,225 @@ from turnscope.acoustics.spectrum import RATE, spectra
 from turnscope.core.spans import Spans
 from turnscope.detection import bouts
 from turnscope.synthesis.noise import filtered, unit, wandering
+from turnscope.synthesis.sounds import push_envelope
 from turnscope.synthesis.voices import TICK_SAMPLES, Clip, find_voices, read_clip
 
-FEEDBACK = ("Neutral", "Confusion", "Realization")
+DEVELOPMENT_STRIDE = 8
+"""One in so many of the voices that may be trained on is kept for development."""
+EMOGATOR_SPLITS = {"training": "train", "development": "dev", "test": "test"}
+FEEDBACK_PROMPTS = ("Neutral", "Confusion", "Realization")
 """EmoGator's prompts that give sounds like "mm", "huh" and "oh", which transcribers take for words."""
+VOICED_SHARE = 0.4
+"""A burst counts as voiced if more than this share of it is."""
+VOCAL_SAMPLE_NAMES = ("vox", "choir", "robot")
+"""Sonic Pi's samples with these in their names hold voices."""
+
+LAUGH_PULSE_GAP_FRAMES = 30
+"""Peaks of level that follow each other sooner than this have the rhythm of laughter."""
+RESAMPLING_PADDING = 64
+"""Samples of silence that keep a resampled clip from coming out short."""
+GRAIN_RANGE_DB = 8
+"""A grain starts within this range of its burst's peak."""
+COUGH_RELEASE_SECONDS = 0.05
+MIN_COUGH_PERIOD_SECONDS = 0.26
+CATCH_LEAD_SAMPLES = 500
+"""The grain of a cough's catch starts this long before the peak of its envelope."""
 
 clip = cache(read_clip.__wrapped__)
+"""`read_clip` with a cache that never forgets, since training comes back to every file."""
+
+
+class Burst(NamedTuple):
+    """A vocal burst from EmoGator."""
+
+    path: Path
+    speaker: str
+    prompt: str
+    """The emotion that the speaker was asked to express."""
+    label: str
+    """Model-labelled: `laugh`, `amusement_unconfirmed` or `other`."""
 
 
 @cache
 def voices(split: str) -> list[list[Path]]:
-    """Every eighth of the voices that may be trained on is kept for development."""
+    """The files of each speaking voice of `training`, `development` or `test`."""
     audio = data_folder() / "audio"
     if split == "test":
         return find_voices(audio / "librispeech/test-other")
-    known = find_voices(audio / "librispeech/train-clean-100") + find_voices(audio / "speechocean")
-    return [files for number, files in enumerate(known) if (number % 8 == 0) == (split == "development")]
+    trainable = find_voices(audio / "librispeech/train-clean-100") + find_voices(audio / "speechocean")
+    if split == "development":
+        return trainable[::DEVELOPMENT_STRIDE]
+    return [files for number, files in enumerate(trainable) if number % DEVELOPMENT_STRIDE]
 
 
 @cache
-def bursts(split: str) -> list[dict[str, str]]:
-    """Rows of EmoGator's index, in its own split by speaker. Which of them are laughs is model-labelled."""
+def bursts(split: str) -> list[Burst]:
+    """The vocal bursts of a split. The index divides them by speaker."""
     folder = data_folder() / "audio/emogator"
-    wanted = {"training": "train", "development": "dev", "test": "test"}[split]
     with (folder / "index.tsv").open() as file:
-        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["split"] == wanted]
-    return [row | {"path": folder / row["file"]} for row in rows]
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["split"] == EMOGATOR_SPLITS[split]]
+    return [Burst(folder / row["file"], row["speaker"], row["prompt"], row["label"]) for row in rows]
 
 
 def laughers(split: str) -> list[list[Path]]:
-    found = {}
-    for row in bursts(split):
-        if row["label"] == "laugh":
-            found.setdefault(row["speaker"], []).append(row["path"])
-    return list(found.values())
+    """The files of each laughing voice of a split."""
+    files = defaultdict(list)
+    for burst in bursts(split):
+        if burst.label == "laugh":
+            files[burst.speaker].append(burst.path)
+    return list(files.values())
 
 
 @cache
 def chuckles() -> list[Path]:
     """Sounds of amusement that the labelling model was unsure of, but that have the rhythm of laughter."""
-    found = []
-    for row in bursts("training"):
-        if row["label"] == "amusement_unconfirmed":
-            level = np.convolve(clip(row["path"]).level, np.ones(3) / 3, "same")
-            gaps = np.diff(find_peaks(level, height=-22, prominence=6, distance=10)[0])
-            if np.count_nonzero(gaps < 30) >= 2:
-                found.append(row["path"])
-    return found
+    unconfirmed = [burst.path for burst in bursts("training") if burst.label == "amusement_unconfirmed"]
+    return [path for path in unconfirmed if _has_laugh_rhythm(clip(path))]
+
+
+def _has_laugh_rhythm(sound: Clip) -> bool:
+    smoothed_level = np.convolve(sound.level, np.ones(3) / 3, "same")
+    peaks, _ = find_peaks(smoothed_level, height=-22, prominence=6, distance=10)
+    return np.count_nonzero(np.diff(peaks) < LAUGH_PULSE_GAP_FRAMES) >= 2
 
 
 @cache
-def voicing(path: Path) -> float:
+def voiced_share(path: Path) -> float:
+    """How much of a file's sound is voiced, from 0 to 1."""
     samples = clip(path).samples
-    return bouts.voicing(np.concatenate(list(spectra([samples[None]])), axis=1)[0], Spans([(0, len(samples) / RATE)]))[
-        0
-    ]
+    (frames,) = np.concatenate(list(spectra([samples[None]])), axis=1)
+    whole_file = Spans([(0, len(samples) / RATE)])
+    return bouts.voicing(frames, whole_file)[0]
 
 
 @cache
-def feedback() -> list[dict[str, str]]:
-    return [row for row in bursts("training") if row["prompt"] in FEEDBACK and voicing(row["path"]) > 0.4]
+def feedback_sounds() -> list[Path]:
+    """Voiced bursts that can pass for backchannels."""
+    prompted = [burst.path for burst in bursts("training") if burst.prompt in FEEDBACK_PROMPTS]
+    return [path for path in prompted if voiced_share(path) > VOICED_SHARE]
 
 
 @cache
-def objects() -> list[Path]:
+def object_sounds() -> list[Path]:
     """Sonic Pi's samples, which are in the public domain, without those that hold voices."""
     folder = Path(os.environ.get("SONIC_PI_SAMPLES", "/usr/share/sonic-pi/samples"))
-    found = [
-        path for path in sorted(folder.glob("*.flac")) if not any(w in path.name for w in ("vox", "choir", "robot"))
-    ]
-    if not found:
+    paths = [path for path in sorted(folder.glob("*.flac")) if not _holds_voice(path)]
+    if not paths:
         raise SystemExit("Install Debian's sonic-pi-samples, or set SONIC_PI_SAMPLES to a folder of them.")
-    return found
+    return paths
+
+
+def _holds_voice(sample: Path) -> bool:
+    return any(word in sample.name for word in VOCAL_SAMPLE_NAMES)
 
 
 def faster(source: Clip, speed: float) -> Clip:
-    """Higher and quicker together, like a tape."""
-    ticks = int(len(source.active) / speed)
-    which = ((np.arange(ticks) + 0.5) * speed).astype(int)
-    samples = soxr.resample(np.pad(source.samples, (0, 64)), RATE * speed, RATE, "LQ")[: ticks * TICK_SAMPLES]
-    return Clip(samples, source.level[which], source.active[which])
+    """Play a clip `speed` times as fast, which changes its pitch and its pace together, like a tape."""
+    frame_count = int(len(source.active) / speed)
+    original_frames = ((np.arange(frame_count) + 0.5) * speed).astype(int)
+    samples = soxr.resample(np.pad(source.samples, (0, RESAMPLING_PADDING)), RATE * speed, RATE, "LQ")
+    return Clip(samples[: frame_count * TICK_SAMPLES], source.level[original_frames], source.active[original_frames])
+
+
+def perturb_speed(rng: np.random.Generator, source: Clip, log_speeds: tuple[float, float]) -> Clip:
+    """Play a clip at a random speed, whose natural logarithm is drawn from that range."""
+    return faster(source, np.exp(rng.uniform(*log_speeds)))
 
 
 def whispered(rng: np.random.Generator, voice: np.ndarray) -> np.ndarray:
-    """Noise with the voice's formants, and without its lowest ones."""
-    shape, noise = (stft(samples, nperseg=256)[2] for samples in (voice, rng.standard_normal(len(voice), np.float32)))
-    shape = np.sqrt(uniform_filter1d(np.abs(shape) ** 2, 5, axis=0).clip(0))
-    whisper = filtered(
-        istft(shape * noise)[1][: len(voice)], np.array([0, 400, 1200, 8000]), np.array([-30, -15, 0, 0])
-    )
+    """Turn speech into a whisper of the same power: noise with the voice's formants, except for the lowest."""
+    _, _, voice_spectra = stft(voice, nperseg=256)
+    _, _, noise_spectra = stft(rng.standard_normal(len(voice), np.float32), nperseg=256)
+    # Smoothing along frequency removes the harmonics.
+    envelopes = np.sqrt(uniform_filter1d(np.abs(voice_spectra) ** 2, size=5, axis=0).clip(0))
+    _, shaped_noise = istft(envelopes * noise_spectra)
+    whisper = filtered(shaped_noise[: len(voice)], hertz=[0, 400, 1_200, 8_000], decibels=[-30, -15, 0, 0])
     return unit(whisper) * voice.std()
 
 
-def _grain(rng: np.random.Generator, voiced: bool, seconds: float) -> np.ndarray:
-    """A loud part of a real vocal burst, of unit power."""
+def _draw_grain(rng: np.random.Generator, seconds: float, *, voiced: bool) -> np.ndarray:
+    """A loud part of a real vocal burst, at unit power. Unvoiced grains are never taken from laughs."""
+    candidates = bursts("training")
     while True:
-        row = (rows := bursts("training"))[rng.integers(len(rows))]
-        if (row["label"] == "other" or voiced) and (voicing(row["path"]) > 0.4) == voiced:
-            source = faster(clip(row["path"]), np.exp(rng.uniform(-0.25, 0.3)))
-            first = rng.choice(np.flatnonzero(source.level > source.level.max() - 8)) * TICK_SAMPLES
-            length = round(seconds * RATE)
-            return unit(np.pad(source.samples[first : first + length], (0, length))[:length])
+        burst = candidates[rng.integers(len(candidates))]
+        if (voiced or burst.label == "other") and (voiced_share(burst.path) > VOICED_SHARE) == voiced:
+            break
+    sound = perturb_speed(rng, clip(burst.path), log_speeds=(-0.25, 0.3))
+    loud_frames = np.flatnonzero(sound.level > sound.level.max() - GRAIN_RANGE_DB)
+    first = rng.choice(loud_frames) * TICK_SAMPLES
+    length = round(seconds * RATE)
+    grain = sound.samples[first : first + length]
+    return unit(np.pad(grain, (0, length - len(grain))))
 
 
 def spliced_cough(rng: np.random.Generator) -> np.ndarray:
     """Real breath and voice given a cough's shape: a blast, a noisy middle, and often a short catch of the voice."""
-    length = rng.uniform(0.18, 0.42)
-    air, other_air, onset, catch = (_grain(rng, voiced, length) for voiced in (False, False, True, True))
-    air = unit(filtered(air, np.array([0, 500, 3000, 8000]), rng.uniform(0, 22) * np.array([0, 0, 1, 1])))
-    time, parts = np.arange(len(air)) / RATE, []
-    middle, rough, ending = 10 ** (-rng.uniform(4, 22) / 20), rng.uniform(0, 1.2), rng.choice([0, 0.3, 0.6, 1.0])
-    for number in range(rng.choice([1, 1, 2, 2, 2, 3, 3, 4])):
-        end = length * rng.uniform(0.7, 1)
-        blast = np.exp(-((time / rng.uniform(0.035, 0.09)) ** 2))
-        tail = np.exp(-np.square((time - end + rng.uniform(0.05, 0.09)) / rng.uniform(0.02, 0.04)))
-        growl = onset * wandering(rng, len(time), rng.uniform(0.002, 0.01), 9)
-        sound = (np.roll(air, 400 * number) + rough * unit(growl)) * blast + other_air * middle * np.exp(-time / length)
-        sound += ending * rng.uniform(0.5, 1.3) * np.roll(catch, tail.argmax() - 500) * tail
-        sound *= np.minimum(time / rng.uniform(0.003, 0.015), 1) * np.clip((end - time) / 0.05, 0, 1)
-        gap = np.zeros(round(rng.uniform(max(0, 0.26 - end), 0.2) * RATE))
-        parts += [sound[: round(end * RATE)] * rng.uniform(0.6, 1) ** number, gap]
+    seconds = rng.uniform(0.18, 0.42)
+    blast_air = _draw_grain(rng, seconds, voiced=False)
+    middle_air = _draw_grain(rng, seconds, voiced=False)
+    onset_voice = _draw_grain(rng, seconds, voiced=True)
+    catch_voice = _draw_grain(rng, seconds, voiced=True)
+    treble_db = rng.uniform(0, 22)
+    blast_air = unit(filtered(blast_air, hertz=[0, 500, 3_000, 8_000], decibels=[0, 0, treble_db, treble_db]))
+
+    middle_gain = 10 ** (-rng.uniform(4, 22) / 20)
+    growl_gain = rng.uniform(0, 1.2)
+    catch_gain = rng.choice([0, 0.3, 0.6, 1.0])
+    burst_count = rng.choice([1, 1, 2, 2, 2, 3, 3, 4])
+    time = np.arange(len(blast_air)) / RATE
+    parts = []
+    for number in range(burst_count):
+        end = seconds * rng.uniform(0.7, 1)
+        blast_seconds = rng.uniform(0.035, 0.09)
+        blast_envelope = np.exp(-np.square(time / blast_seconds))
+        catch_before_end = rng.uniform(0.05, 0.09)
+        catch_seconds = rng.uniform(0.02, 0.04)
+        catch_envelope = np.exp(-np.square((time - end + catch_before_end) / catch_seconds))
+
+        growl = unit(onset_voice * wandering(rng, len(time), seconds=rng.uniform(0.002, 0.01), decibels=9))
+        air = np.roll(blast_air, shift=400 * number)  # so that no two bursts are the same
+        blast = (air + growl_gain * growl) * blast_envelope
+        middle = middle_air * middle_gain * np.exp(-time / seconds)
+        catch_samples = np.roll(catch_voice, catch_envelope.argmax() - CATCH_LEAD_SAMPLES)
+        catch = catch_gain * rng.uniform(0.5, 1.3) * catch_samples * catch_envelope
+
+        attack_seconds = rng.uniform(0.003, 0.015)
+        gate = np.minimum(time / attack_seconds, 1) * np.clip((end - time) / COUGH_RELEASE_SECONDS, 0, 1)
+        burst = (blast + middle + catch) * gate
+        pause_seconds = rng.uniform(max(0, MIN_COUGH_PERIOD_SECONDS - end), 0.2)
+        gain = rng.uniform(0.6, 1) ** number
+        parts += [burst[: round(end * RATE)] * gain, np.zeros(round(pause_seconds * RATE))]
     return unit(np.concatenate(parts))
 
 
 def spliced_throat_clearing(rng: np.random.Generator) -> np.ndarray:
     """A real voice made to rasp, in pushes that start abruptly. The last may end as a hum."""
-    voice, air, parts = _grain(rng, True, 0.6), _grain(rng, False, 0.6), []
-    pushes = rng.choice([1, 1, 2, 2, 2, 3])
-    for number in range(pushes):
-        time = np.arange(round(rng.uniform(0.08, 0.55 / pushes + 0.05) * RATE)) / RATE
-        rasp = wandering(rng, len(time), rng.uniform(0.002, 0.015), rng.uniform(6, 16))
-        source = unit((voice[: len(time)] + rng.uniform(0.1, 1.2) * np.roll(air, 900 * number)[: len(time)]) * rasp)
-        if number == pushes - 1 and rng.random() < 0.5:
-            hum = np.clip((time / time[-1] - rng.uniform(0.2, 0.6)) * 4, 0, 1)
-            source = source * (1 - hum) + unit(voice[: len(time)]) * hum * rng.uniform(0.3, 1)
-        shape = np.minimum(time / rng.uniform(0.004, 0.03), 1) * (1 - time / time[-1]) ** rng.uniform(0.3, 1.2)
-        parts += [source * shape * rng.uniform(0.4, 1), np.zeros(round(rng.uniform(0.02, 0.14) * RATE))]
-    return unit(
-        filtered(np.concatenate(parts), np.array([0, 500, 1500, 8000]), -rng.uniform(0, 25) * np.array([0, 0, 0.7, 1]))
-    )
+    voice_grain = _draw_grain(rng, seconds=0.6, voiced=True)
+    air_grain = _draw_grain(rng, seconds=0.6, voiced=False)
+    push_count = rng.choice([1, 1, 2, 2, 2, 3])
+    parts = []
+    for number in range(push_count):
+        push_seconds = rng.uniform(0.08, 0.55 / push_count + 0.05)
+        time = np.arange(round(push_seconds * RATE)) / RATE
+        voice = voice_grain[: len(time)]
+        air = np.roll(air_grain, shift=900 * number)[: len(time)]  # so that no two pushes are the same
+        rasp = wandering(rng, len(time), seconds=rng.uniform(0.002, 0.015), decibels=rng.uniform(6, 16))
+        air_gain = rng.uniform(0.1, 1.2)
+        push = unit((voice + air_gain * air) * rasp)
+        if number == push_count - 1 and rng.random() < 0.5:
+            push = _fade_into_hum(rng, push, voice, time)
+
+        envelope = push_envelope(time, attack_seconds=rng.uniform(0.004, 0.03), decay_power=rng.uniform(0.3, 1.2))
+        gain = rng.uniform(0.4, 1)
+        pause_seconds = rng.uniform(0.02, 0.14)
+        parts += [push * envelope * gain, np.zeros(round(pause_seconds * RATE))]
+    muffling_db = rng.uniform(0, 25) * np.array([0, 0, 0.7, 1])
+    return unit(filtered(np.concatenate(parts), hertz=[0, 500, 1_500, 8_000], decibels=-muffling_db))
+
+
+def _fade_into_hum(rng: np.random.Generator, push: np.ndarray, voice: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """Cross-fade from a rasping push to the plain voice, over a quarter of the push's length."""
+    fade_position = rng.uniform(0.2, 0.6)
+    hum_share = np.clip((time / time[-1] - fade_position) * 4, 0, 1)
+    hum_gain = rng.uniform(0.3, 1)
+    return push * (1 - hum_share) + unit(voice) * hum_share * hum_gain

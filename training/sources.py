@@ -1,5 +1,10 @@
-"""What one participant says, laughs and does in a training scene."""
+"""What one participant says, laughs and does in a training scene.
 
+Levels are in dB relative to speech, and positions in frames of 10 ms unless they are called seconds. A pair of numbers
+is a range that a value is drawn from. Reordering the draws would change every training scene.
+"""
+
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -7,125 +12,270 @@ import numpy as np
 import turnscope as ts
 from training import sounds as stock
 from training.recorders import coloured_anew
+from turnscope.acoustics.decibels import amplitude_gain
 from turnscope.acoustics.spectrum import RATE
 from turnscope.detection.training.learning import NOT_LAUGHTER
 from turnscope.synthesis import sounds
-from turnscope.synthesis.laying import DrySource, add_somewhere
+from turnscope.synthesis.laying import DrySource, add_at_random_time
 from turnscope.synthesis.noise import filtered, unit, wandering
-from turnscope.synthesis.voices import TICK_SAMPLES, Clip
+from turnscope.synthesis.voices import FRAME_SECONDS, FRAMES_PER_SECOND, TICK_SAMPLES, Clip
 
-SPEECH, LAUGHTER = ts.Behaviour.SPEECH, ts.Behaviour.LAUGHTER
+SPEECH = ts.Behaviour.SPEECH
+LAUGHTER = ts.Behaviour.LAUGHTER
+SILENCE = 0
 SECONDS = 40
-COUGHS = (*sounds.FROM_THE_MOUTH, *[stock.spliced_cough] * 3, *[stock.spliced_throat_clearing] * 2)
+"""The length of a training scene."""
+BRIDGE_SECONDS = {NOT_LAUGHTER: 0.2, LAUGHTER: 0.3, SPEECH: 0.2}
+"""The gaps that are closed in each label, in the order in which the labels may claim them."""
+
+# Speech
+PROLIFIC_VOICES = 42
+"""The last so many training voices have many files. They are few, so they are drawn more often than the others."""
+PROLIFIC_VOICE_PROBABILITY = 0.25
+MAX_CLIPS_PER_VOICE = 6
+VOICE_LOG_SPEEDS = (-0.2, 0.22)
+MIN_SPEECH_SECONDS = 0.1
+TRAILING_OFF_PROBABILITY = 0.4
+TRAILING_OFF_SECONDS = (0.2, 0.8)
+TRAILING_OFF_DB = (0, 14)
+OVERRUN_SECONDS = 0.2
+"""How far the last piece of a talkspurt may run past its end."""
+
+# Feedback
+SHORT_TALKSPURT_SECONDS = 0.8
+SHORT_FEEDBACK_PROBABILITY = 0.45
+"""The probability that a short talkspurt begins with a feedback sound."""
+LONG_FEEDBACK_PROBABILITY = 0.15
+FEEDBACK_DB = (-16, 2)
+FEEDBACK_FRAMES = (25, 90)
+FEEDBACK_LOG_SPEEDS = (-0.15, 0.25)
+REPEATED_SYLLABLE_PROBABILITY = 0.2
+SYLLABLE_FRAMES = (15, 28)
+SYLLABLE_REPEATS = (2, 5)
+HUMMING_PROBABILITY = 0.3
+AUDIBLE_HUM_DB = -28
+"""Frames of a hummed sound that were softer than this before filtering are not labelled."""
+
+# Laughs and other vocal bursts
+CHUCKLE_PROBABILITY = 0.25
+BURST_LOG_SPEEDS = (-0.3, 0.25)
+MIN_LAUGH_SECONDS = 0.3
+MAX_LAUGH_SECONDS = 4
+LAUGH_MARGIN_SECONDS = 0.05
+BURSTS_PER_SCENE = 1.6
+BURST_IS_LAUGH_PROBABILITY = 0.4
+BURST_DB = (-14, 5)
+BURST_MARGIN_FRAMES = 10
+LATEST_BURST_FRAME = SECONDS * FRAMES_PER_SECOND - 20
+VOICED_BURST_SHARE = 0.25
+"""A burst with more voicing is labelled only as not being laughter. One with less is labelled as silence."""
+
+# Disturbances
+COUGHS = (*sounds.VOCAL_SOUNDS, *[stock.spliced_cough] * 3, *[stock.spliced_throat_clearing] * 2)
+"""Those that are listed more often are drawn more often."""
+COUGHS_PER_SCENE = 1.6
+COUGH_DB = (-18, 8)
+OBJECT_DB = (-28, 3)
+OBJECT_AVOIDS_VOICE_PROBABILITY = 0.6
+SYNTHETIC_OBJECT_PROBABILITY = 0.6
+OBJECT_FRAMES = (30, 300)
+OBJECT_LOG_SPEEDS = (-0.7, 0.5)
+OBJECT_END_MARGIN_FRAMES = 200
+"""An excerpt of a recorded object starts at least this long before the recording's end, if it can."""
+
+# Sounds at one microphone
+BREATHS_PER_SCENE = (1, 12)
+BREATH_DB = (-45, -10)
+BREATH_OFFSET_DB = (-5, 5)
+HANDLING_DB = (-35, 4)
+HANDLING_AVOIDS_VOICE_PROBABILITY = 0.7
 
 
-def any_laugh(rng) -> Clip:
-    path = pick(rng, stock.chuckles() if rng.random() < 0.25 else pick(rng, stock.laughers("training")))
-    return stock.faster(stock.clip(path), np.exp(rng.uniform(-0.3, 0.25)))
-
-
-def pick(rng, options):
+def pick[Item](rng: np.random.Generator, options: Sequence[Item]) -> Item:
+    """Draw one of the options."""
     return options[rng.integers(len(options))]
 
 
-def mouth_of(rng, talk: ts.Conversation, name: str, silent: bool, fidgeting: float) -> DrySource:
-    mouth, speed = DrySource(SECONDS, rng), np.exp(rng.uniform(-0.2, 0.22))
-    # The voices with many files are few, and are drawn more often than the others.
-    files = pick(rng, stock.voices("training")[-42:] if rng.random() < 0.25 else stock.voices("training"))
-    clips = [stock.faster(stock.clip(pick(rng, files)), speed) for _ in range(min(len(files), 6))]
+def mouth_of(rng: np.random.Generator, talk: ts.Conversation, name: str, silent: bool, fidgeting: float) -> DrySource:
+    """Make one participant's dry source.
 
-    for start, end in () if silent else talk.laughter[name]:
-        if end - start > 0.3:
-            laughs = [any_laugh(rng) for _ in range(rng.choice([1, 3]))]
-            mouth.fill(start, min(end, start + 4), partial(pick, rng, laughs), LAUGHTER)
-    for start, end in () if silent else talk.speech[name] - talk.laughter[name].pad(0.05):
-        if rng.random() < (0.45 if end - start < 0.8 else 0.15):
-            start = put_feedback(rng, mouth, pick(rng, clips), start)
-        if end - start > 0.1:
-            mouth.fill(start, end, lambda: pick(rng, clips), SPEECH)
-            if rng.random() < 0.4:  # trailing off
-                tail = mouth.samples[round(max(start, end - rng.uniform(0.2, 0.8)) * RATE) : round((end + 0.2) * RATE)]
-                tail *= np.geomspace(1, 10 ** (-rng.uniform(0, 14) / 20), len(tail), dtype=np.float32)
-
-    for _ in range(0 if silent else rng.poisson(1.6)):
-        put_burst(rng, mouth, any_laugh(rng) if rng.random() < 0.4 else None, int(rng.integers(100 * SECONDS - 20)))
-    for _ in range(rng.poisson(1.6)):
-        mouth.interject(pick(rng, COUGHS)(rng), rng.uniform(-18, 8))
+    Args:
+        rng: The source of randomness.
+        talk: The timings of the scene.
+        name: The participant whose speech and laughter to follow.
+        silent: Whether to leave out their voice, so that they only cough and handle things.
+        fidgeting: The mean number of sounds of objects in the scene.
+    """
+    source = DrySource(SECONDS, rng)
+    clips = _draw_voice(rng)
+    if not silent:
+        _add_laughter(rng, source, talk.laughter[name])
+        _add_speech(rng, source, talk.speech[name] - talk.laughter[name].pad(LAUGH_MARGIN_SECONDS), clips)
+        for _ in range(rng.poisson(BURSTS_PER_SCENE)):
+            laugh = any_laugh(rng) if rng.random() < BURST_IS_LAUGH_PROBABILITY else None
+            put_burst(rng, source, laugh, at=int(rng.integers(LATEST_BURST_FRAME)))
+    for _ in range(rng.poisson(COUGHS_PER_SCENE)):
+        draw_cough = pick(rng, COUGHS)
+        source.add_disturbance(draw_cough(rng), level=rng.uniform(*COUGH_DB))
     for _ in range(rng.poisson(fidgeting)):
-        mouth.interject(any_thing(rng), rng.uniform(-28, 3), while_silent=rng.random() < 0.6)
-    return mouth
+        sound = any_thing(rng)
+        level = rng.uniform(*OBJECT_DB)
+        source.add_disturbance(sound, level, only_if_silent=rng.random() < OBJECT_AVOIDS_VOICE_PROBABILITY)
+    return source
 
 
-def put_feedback(rng, mouth: DrySource, voice: Clip, start: float) -> float:
-    """An "mm", an "oh" or a "no no no" at the start of a talkspurt. Returns when it ends."""
-    at, level = round(start * 100), rng.uniform(-16, 2)
-    if rng.random() < 0.2:
-        first, length = int(rng.choice(voice.edges[0])), int(rng.integers(15, 28))
-        for _ in range(rng.integers(2, 5)):
-            if at < len(mouth.behaviours) - 2 and first + length < len(voice.active):
-                mouth.put(at, voice, first, length, level + rng.uniform(-2, 2), SPEECH)
-            at += length
-        return at / 100
-    row = pick(rng, stock.feedback())
-    sound = stock.faster(stock.clip(row["path"]), np.exp(rng.uniform(-0.15, 0.25)))
-    if rng.random() < 0.3:  # with the mouth shut
-        hum = filtered(sound.samples, np.array([0, 300, 700, 8000]), np.array([0, 0, -20, -30]))
-        sound = Clip(hum * (sound.samples.std() / hum.std()), sound.level, sound.active & (sound.level > -28))
-    if at < len(mouth.behaviours) - 2 and sound.active.any():
-        first, last = np.flatnonzero(sound.active)[[0, -1]]
-        length = min(last + 1 - first, int(rng.integers(25, 90)))
-        mouth.put(at, sound, first, length, level, SPEECH)
-        at += length
-    return at / 100
+def _draw_voice(rng: np.random.Generator) -> list[Clip]:
+    """A few clips of one training voice, all at the same random speed."""
+    speed = np.exp(rng.uniform(*VOICE_LOG_SPEEDS))
+    voices = stock.voices("training")
+    if rng.random() < PROLIFIC_VOICE_PROBABILITY:
+        voices = voices[-PROLIFIC_VOICES:]
+    files = pick(rng, voices)
+    paths = [pick(rng, files) for _ in range(min(len(files), MAX_CLIPS_PER_VOICE))]
+    return [stock.faster(stock.clip(path), speed) for path in paths]
 
 
-def put_burst(rng, mouth: DrySource, laugh: Clip | None, at: int) -> float:
-    """A whole laugh, or else a sigh, gasp or groan from the same corpus, if there is room. Returns its length."""
-    sound, label = laugh, LAUGHTER
-    if sound is None:
-        while (row := pick(rng, stock.bursts("training")))["label"] != "other" or row["prompt"] == "Sadness":
-            pass  # sobs are too like laughs to teach the difference
-        sound = stock.faster(stock.clip(row["path"]), np.exp(rng.uniform(-0.3, 0.25)))
-        label = NOT_LAUGHTER if stock.voicing(row["path"]) > 0.25 else 0
-    if sound.active.any() and not mouth.behaviours[max(0, at - 10) : at + len(sound.active) + 10].any():
-        first, last = np.flatnonzero(sound.active)[[0, -1]]
-        mouth.put(at, sound, first, last + 1 - first, rng.uniform(-14, 5), label)
-        return (last + 1 - first) / 100
-    return 0
+def _add_laughter(rng: np.random.Generator, source: DrySource, laughter: ts.Spans) -> None:
+    """Fill each bout with pieces of one laugh or of three."""
+    for start, end in laughter:
+        if end - start > MIN_LAUGH_SECONDS:
+            laughs = [any_laugh(rng) for _ in range(rng.choice([1, 3]))]
+            source.fill(start, min(end, start + MAX_LAUGH_SECONDS), partial(pick, rng, laughs), LAUGHTER)
 
 
-def any_thing(rng) -> np.ndarray:
-    if rng.random() < 0.6:
-        return pick(rng, sounds.FROM_THE_HANDS)(rng)
-    source = stock.clip(pick(rng, stock.objects()))
-    start = int(rng.integers(max(1, len(source.active) - 200)))
-    part = slice(start, start + int(rng.integers(30, 300)))
-    piece = Clip(
-        source.samples[part.start * TICK_SAMPLES : part.stop * TICK_SAMPLES], source.level[part], source.active[part]
-    )
-    samples = stock.faster(piece, np.exp(rng.uniform(-0.7, 0.5))).samples
-    return unit(samples * np.linspace(8, 0, len(samples)).clip(0, 1))
+def _add_speech(rng: np.random.Generator, source: DrySource, speech: ts.Spans, clips: list[Clip]) -> None:
+    """Fill each talkspurt with pieces of the clips. Some begin with a feedback sound, and some trail off."""
+    for start, end in speech:
+        is_short = end - start < SHORT_TALKSPURT_SECONDS
+        if rng.random() < (SHORT_FEEDBACK_PROBABILITY if is_short else LONG_FEEDBACK_PROBABILITY):
+            start = put_feedback(rng, source, pick(rng, clips), start)
+        if end - start > MIN_SPEECH_SECONDS:
+            source.fill(start, end, partial(pick, rng, clips), SPEECH)
+            if rng.random() < TRAILING_OFF_PROBABILITY:
+                _trail_off(rng, source, start, end)
+
+
+def _trail_off(rng: np.random.Generator, source: DrySource, start: float, end: float) -> None:
+    """Fade the end of the talkspurt between those seconds."""
+    fade_start = max(start, end - rng.uniform(*TRAILING_OFF_SECONDS))
+    tail = source.samples[round(fade_start * RATE) : round((end + OVERRUN_SECONDS) * RATE)]
+    final_gain = 10 ** (-rng.uniform(*TRAILING_OFF_DB) / 20)
+    tail *= np.geomspace(1, final_gain, len(tail), dtype=np.float32)
+
+
+def put_feedback(rng: np.random.Generator, source: DrySource, voice: Clip, start: float) -> float:
+    """Add an "mm", an "oh" or a "no no no" at `start` seconds, and return when it ends, in seconds."""
+    position = round(start * FRAMES_PER_SECOND)
+    latest = len(source.behaviours) - 2
+    level = rng.uniform(*FEEDBACK_DB)
+    if rng.random() < REPEATED_SYLLABLE_PROBABILITY:
+        first = int(rng.choice(voice.cut_points.starts))
+        length = int(rng.integers(*SYLLABLE_FRAMES))
+        for _ in range(rng.integers(*SYLLABLE_REPEATS)):
+            if position < latest and first + length < len(voice.active):
+                source.put(position, voice, first, length, level + rng.uniform(-2, 2), SPEECH)
+            position += length
+    else:
+        sound = _draw_feedback_sound(rng)
+        if position < latest and sound.active.any():
+            frames = sound.active_range
+            length = min(len(frames), int(rng.integers(*FEEDBACK_FRAMES)))
+            source.put(position, sound, frames.start, length, level, SPEECH)
+            position += length
+    return position / FRAMES_PER_SECOND
+
+
+def _draw_feedback_sound(rng: np.random.Generator) -> Clip:
+    """A recorded "mm", "huh" or "oh", which is sometimes muffled as if the lips were closed."""
+    path = pick(rng, stock.feedback_sounds())
+    sound = stock.perturb_speed(rng, stock.clip(path), FEEDBACK_LOG_SPEEDS)
+    if rng.random() < HUMMING_PROBABILITY:
+        hum = filtered(sound.samples, hertz=[0, 300, 700, 8_000], decibels=[0, 0, -20, -30])
+        hum *= sound.samples.std() / hum.std()
+        return Clip(hum, sound.level, sound.active & (sound.level > AUDIBLE_HUM_DB))
+    return sound
+
+
+def any_laugh(rng: np.random.Generator) -> Clip:
+    """Draw a training laugh or chuckle, at a random speed."""
+    files = stock.chuckles() if rng.random() < CHUCKLE_PROBABILITY else pick(rng, stock.laughers("training"))
+    return stock.perturb_speed(rng, stock.clip(pick(rng, files)), BURST_LOG_SPEEDS)
+
+
+def put_burst(rng: np.random.Generator, source: DrySource, laugh: Clip | None, at: int) -> float:
+    """Add a whole laugh at frame `at`, or without one a sigh, gasp or groan from the same corpus.
+
+    Returns:
+        Its length in seconds, or 0 if it was dropped because the source vocalises there already.
+    """
+    if laugh is None:
+        sound, label = _draw_other_burst(rng)
+    else:
+        sound = laugh
+        label = LAUGHTER
+    surroundings = source.behaviours[max(0, at - BURST_MARGIN_FRAMES) : at + len(sound.active) + BURST_MARGIN_FRAMES]
+    if not sound.active.any() or surroundings.any():
+        return 0
+    frames = sound.active_range
+    source.put(at, sound, frames.start, len(frames), rng.uniform(*BURST_DB), label)
+    return len(frames) / FRAMES_PER_SECOND
+
+
+def _draw_other_burst(rng: np.random.Generator) -> tuple[Clip, int]:
+    """A vocal burst that is not a laugh, and its label."""
+    while True:
+        burst = pick(rng, stock.bursts("training"))
+        # Sobs are too like laughs to teach the difference.
+        if burst.label == "other" and burst.prompt != "Sadness":
+            break
+    sound = stock.perturb_speed(rng, stock.clip(burst.path), BURST_LOG_SPEEDS)
+    label = NOT_LAUGHTER if stock.voiced_share(burst.path) > VOICED_BURST_SHARE else SILENCE
+    return sound, label
+
+
+def any_thing(rng: np.random.Generator) -> np.ndarray:
+    """Draw the sound of an object at unit power: a synthetic one, or an excerpt of a recording at a random speed."""
+    if rng.random() < SYNTHETIC_OBJECT_PROBABILITY:
+        draw_sound = pick(rng, sounds.OBJECT_SOUNDS)
+        return draw_sound(rng)
+    whole = stock.clip(pick(rng, stock.object_sounds()))
+    first = int(rng.integers(max(1, len(whole.active) - OBJECT_END_MARGIN_FRAMES)))
+    stop = first + int(rng.integers(*OBJECT_FRAMES))
+    samples = whole.samples[first * TICK_SAMPLES : stop * TICK_SAMPLES]
+    excerpt = Clip(samples, whole.level[first:stop], whole.active[first:stop])
+    sound = stock.perturb_speed(rng, excerpt, OBJECT_LOG_SPEEDS).samples
+    fade_over_last_eighth = np.linspace(8, 0, len(sound)).clip(0, 1)
+    return unit(sound * fade_over_last_eighth)
 
 
 def bridged(behaviours: np.ndarray) -> np.ndarray:
+    """Copy [frames] labels, and fill the short silent gaps within each label."""
     labels = behaviours.copy()
-    for label, gap in ((NOT_LAUGHTER, 0.2), (LAUGHTER, 0.3), (SPEECH, 0.2)):
-        for start, end in ts.Spans.from_frames(behaviours == label, 0.01).bridge(gap):
-            part = labels[round(start * 100) : round(end * 100)]
-            part[part == 0] = label
+    for label, gap in BRIDGE_SECONDS.items():
+        for start, end in ts.Spans.from_frames(behaviours == label, FRAME_SECONDS).bridge(gap):
+            span = labels[round(start * FRAMES_PER_SECOND) : round(end * FRAMES_PER_SECOND)]
+            span[span == SILENCE] = label
     return labels
 
 
-def livelier(rng, samples: np.ndarray) -> np.ndarray:
-    """Spontaneous talk varies more in level than reading does."""
-    swings = wandering(rng, len(samples), rng.uniform(0.3, 2), rng.uniform(0, 5))
-    return coloured_anew(rng, samples, 2) * swings * np.float32(10 ** (rng.uniform(-4, 4) / 20))
+def livelier(rng: np.random.Generator, samples: np.ndarray) -> np.ndarray:
+    """Vary a voice's timbre and level, since spontaneous talk varies more in level than reading does."""
+    swings = wandering(rng, len(samples), seconds=rng.uniform(0.3, 2), decibels=rng.uniform(0, 5))
+    recoloured = coloured_anew(rng, samples, 2)
+    level = rng.uniform(-4, 4)
+    return recoloured * swings * amplitude_gain(level)
 
 
-def handle(rng, track: np.ndarray, mouth: DrySource, fidgeting: float) -> None:
-    """What only this microphone hears."""
-    breathing = rng.uniform(-45, -10)
-    for _ in range(rng.poisson(rng.uniform(1, 12))):
-        add_somewhere(rng, track, sounds.breath(rng), breathing + rng.uniform(-5, 5), mouth.behaviours)
+def handle(rng: np.random.Generator, track: np.ndarray, source: DrySource, fidgeting: float) -> None:
+    """Add what only the wearer's own microphone picks up: breaths, and on average `fidgeting` handling noises."""
+    breath_level = rng.uniform(*BREATH_DB)
+    mean_breaths = rng.uniform(*BREATHS_PER_SCENE)
+    for _ in range(rng.poisson(mean_breaths)):
+        breath = sounds.breath(rng)
+        level = breath_level + rng.uniform(*BREATH_OFFSET_DB)
+        add_at_random_time(rng, track, breath, level, busy=source.behaviours)
     for _ in range(rng.poisson(fidgeting)):
-        add_somewhere(rng, track, any_thing(rng), rng.uniform(-35, 4), mouth.behaviours if rng.random() < 0.7 else None)
+        sound = any_thing(rng)
+        level = rng.uniform(*HANDLING_DB)
+        avoids_voice = rng.random() < HANDLING_AVOIDS_VOICE_PROBABILITY
+        add_at_random_time(rng, track, sound, level, busy=source.behaviours if avoids_voice else None)

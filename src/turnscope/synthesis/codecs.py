@@ -1,26 +1,49 @@
-"""Passing a track through a lossy coding and back."""
+"""Passing a track through a lossy codec and back."""
 
 import io
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
 import soxr
 
-from turnscope.acoustics.spectrum import RATE, Signal
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import RATE
+
+
+class Codec(NamedTuple):
+    """The settings of a codec, in libsndfile's terms."""
+
+    format: str
+    subtype: str
+    rate: int
+    """In Hz."""
+    compression_level: float | None
+    """From 0 for the best quality to 1 for the smallest file."""
+
 
 CODECS = {
-    "opus": ("OGG", "OPUS", RATE, 0.93),
-    "mp3": ("MP3", "MPEG_LAYER_III", RATE, 0.8),
-    "telephone": ("WAV", "ULAW", 8_000, None),
+    "opus": Codec("OGG", "OPUS", RATE, compression_level=0.93),
+    "mp3": Codec("MP3", "MPEG_LAYER_III", RATE, compression_level=0.8),
+    "telephone": Codec("WAV", "ULAW", 8_000, compression_level=None),
 }
-"""Each one's format, subtype, sample rate and compression level in libsndfile."""
 
 
 def coded(track: Signal, codec: str) -> Signal:
-    kind, subtype, rate, compression = CODECS[codec]
+    """Encode and decode samples at `RATE` with one of `CODECS`. They keep their length, and clip at full scale."""
+    settings = CODECS[codec]
     file = io.BytesIO()
-    with soundfile.SoundFile(file, "w", rate, 1, subtype, format=kind, compression_level=compression) as output:
-        output.write(soxr.resample(track, RATE, rate).clip(-1, 1))
+    with soundfile.SoundFile(
+        file,
+        "w",
+        samplerate=settings.rate,
+        channels=1,
+        subtype=settings.subtype,
+        format=settings.format,
+        compression_level=settings.compression_level,
+    ) as encoder:
+        encoder.write(soxr.resample(track, RATE, settings.rate).clip(-1, 1))
     file.seek(0)
-    back = soxr.resample(soundfile.read(file, dtype="float32")[0], rate, RATE)[: len(track)]
-    return np.pad(back, (0, len(track) - len(back)))
+    decoded, _ = soundfile.read(file, dtype="float32")
+    decoded = soxr.resample(decoded, settings.rate, RATE)[: len(track)]
+    return np.pad(decoded, (0, len(track) - len(decoded)))

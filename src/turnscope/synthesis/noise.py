@@ -1,32 +1,49 @@
-"""Noise and filters, for rooms and for made-up sounds."""
+"""Noise, filters and gains, for rooms and for synthetic sounds. All samples are at `RATE`."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
-from turnscope.acoustics.spectrum import RATE, Signal
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import RATE
+
+_DEVIATION_FLOOR = 1e-12
+_FILTER_PADDING_SAMPLES = 256
+"""Room for a filter to ring in, so that the end of a sound does not wrap around to its start."""
+_NOISE_SHAPE_HZ = np.geomspace(10, RATE / 2, 40)
+"""The frequencies at which the spectrum of coloured noise is specified."""
 
 
 def unit(samples: NDArray[np.floating]) -> Signal:
-    return np.asarray(samples / (samples.std() + 1e-12), np.float32)
+    """Scale samples to unit power."""
+    return np.asarray(samples / (samples.std() + _DEVIATION_FLOOR), np.float32)
 
 
-def filtered(samples: NDArray[np.floating], hertz: NDArray[np.floating], decibels: NDArray[np.floating]) -> Signal:
-    """With the gain that runs through the given points, and no delay."""
-    size = fft.next_fast_len(len(samples) + 256, real=True)
-    gain = np.interp(fft.rfftfreq(size, 1 / RATE), hertz, 10 ** (decibels / 20)).astype(np.float32)
-    return np.asarray(fft.irfft(fft.rfft(samples, size) * gain, size)[: len(samples)], np.float32)
+def filtered(samples: NDArray[np.floating], hertz: ArrayLike, decibels: ArrayLike) -> Signal:
+    """Apply a zero-phase filter whose gain is `decibels` at the rising frequencies `hertz`, and linear in between."""
+    size = fft.next_fast_len(len(samples) + _FILTER_PADDING_SAMPLES, real=True)
+    gains = 10 ** (np.asarray(decibels) / 20)
+    response = np.interp(fft.rfftfreq(size, 1 / RATE), np.asarray(hertz), gains).astype(np.float32)
+    output = fft.irfft(fft.rfft(samples, size) * response, size)
+    return np.asarray(output[: len(samples)], np.float32)
 
 
 def coloured(rng: np.random.Generator, length: int, slope: float, corner: float = 100) -> Signal:
-    """Noise of unit power whose spectrum falls above `corner` Hz: `slope` 0 is white and 1 is pink."""
-    hertz = np.geomspace(10, RATE / 2, 40)
-    return unit(filtered(rng.standard_normal(length, np.float32), hertz, -10 * slope * np.log10(1 + hertz / corner)))
+    """Draw `length` samples of noise of unit power, whose spectrum falls above `corner` Hz.
+
+    A `slope` of 0 gives white noise, 1 pink and 2 brown.
+    """
+    white = rng.standard_normal(length, np.float32)
+    decibels = -10 * slope * np.log10(1 + _NOISE_SHAPE_HZ / corner)
+    return unit(filtered(white, _NOISE_SHAPE_HZ, decibels))
 
 
 def wandering(rng: np.random.Generator, length: int, seconds: float, decibels: float) -> Signal:
-    """A gain that moves to a new value, within `decibels` either way, about every so many seconds."""
-    span = max(1, round(seconds * RATE))
-    gains = (10 ** (rng.uniform(-decibels, decibels, length // span + 2) / 20)).astype(np.float32)
-    ramp = np.arange(span, dtype=np.float32) / span
-    return np.asarray(gains[:-1, None] + np.diff(gains)[:, None] * ramp, np.float32).ravel()[:length]
+    """Draw a gain for each of `length` samples. It ramps to a random value within ±`decibels` every so many seconds."""
+    ramp_samples = max(1, round(seconds * RATE))
+    knot_levels = rng.uniform(-decibels, decibels, length // ramp_samples + 2)
+    knots = (10 ** (knot_levels / 20)).astype(np.float32)
+    # Broadcasting one ramp over all the knots is faster than `np.interp`.
+    ramp = np.arange(ramp_samples, dtype=np.float32) / ramp_samples
+    gains = knots[:-1, None] + np.diff(knots)[:, None] * ramp
+    return np.asarray(gains, np.float32).ravel()[:length]
