@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from turnscope.acoustics.decibels import Floats
 from turnscope.acoustics.ffv import SIZE
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import RATE, mel_bands
@@ -44,7 +45,7 @@ def instantaneous_features(frames: Signal) -> Signal:
     return np.column_stack([log_energy[1:], np.diff(log_energy), periodicity[1:], _flux(mel), _flux(log_mel)])
 
 
-def _highest_peak(autocorrelation: Signal) -> Signal:
+def _highest_peak(autocorrelation: Floats) -> Floats:
     """The highest local maximum in each row of [frames, lags], or zero where none is positive."""
     inner = autocorrelation[:, 1:-1]
     is_peak = (inner > autocorrelation[:, :-2]) & (inner >= autocorrelation[:, 2:])

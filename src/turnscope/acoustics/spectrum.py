@@ -77,7 +77,7 @@ def mel_bands(hertz: NDArray[np.floating], count: int) -> Signal:
 def _hann_window() -> Signal:
     """A periodic Hann window, scaled so that the powers of a one-sided spectrum add up to the mean square."""
     mean_square = 3 / 8
-    return (np.hanning(WINDOW + 1)[:-1] * np.sqrt(2 / mean_square / WINDOW)).astype(np.float32)
+    return np.asarray(np.hanning(WINDOW + 1)[:-1] * np.sqrt(2 / mean_square / WINDOW), np.float32)
 
 
 def _level_weights() -> Signal:

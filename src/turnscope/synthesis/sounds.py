@@ -126,7 +126,7 @@ def knocks(rng: np.random.Generator) -> Signal:
         rng,
         centre_hz=_log_uniform(rng, 60, 3_000),
         ring_seconds=_log_uniform(rng, 0.004, 0.08),
-        count=rng.choice([1, 1, 2, 3, 5, 12]),
+        count=int(rng.choice([1, 1, 2, 3, 5, 12])),
         gap_seconds=(0.08, 0.4),
     )
 
