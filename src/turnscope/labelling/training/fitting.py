@@ -18,8 +18,10 @@ from turnscope.labelling.training.scoring import Outcome, validate
 
 _FOLDS_OF_SLOW_MODELS = 4
 _FOLDS_OF_FAST_MODELS = 20
-_CALIBRATION_FOLDS = 4
-"""Calibration can be a search that predicts many times over, so many folds are pooled into this few."""
+_CALIBRATION_FOLDS_OF_TALK = 4
+"""Calibration can be a search that predicts many times over, so the folds are pooled into at most this many."""
+_CALIBRATION_FOLDS_OF_PEOPLE = 2
+"""These models calibrate a single number, for which half of the examples are enough."""
 _ENOUGH_HELD_OUT_SECONDS = 5 * 3600
 """Beyond this much held-out talk, more folds of a slow model add only time."""
 
@@ -60,7 +62,8 @@ def cross_calibrated_outcomes(blank: Labeller, scores_by_fold: Sequence[HeldOut]
     def predict(model: Labeller, pair: tuple[Example, Any]) -> Classification:
         return model.predict(*pair)
 
-    predictions = cross_validate(blank.calibrate, predict, group_folds(groups, _CALIBRATION_FOLDS))
+    count = _CALIBRATION_FOLDS_OF_TALK if blank.task in TALK_TASKS else _CALIBRATION_FOLDS_OF_PEOPLE
+    predictions = cross_validate(blank.calibrate, predict, group_folds(groups, count))
     results = {example: result for (example, _), result in predictions}
     return [(example, results[example]) for example, _ in scored]
 
