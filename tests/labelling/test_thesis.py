@@ -58,8 +58,8 @@ def merry_start():
 def test_the_machine_weighs_the_named_features_that_tell(merry_start):
     model = HotSpotSVM(task="hotspots", cues=("shares",), layers=("speech", "laughter")).fit([merry_start] * 3)
     weights = dict(zip(model.get_feature_names_out(), model.arrays["weights"][:-1], strict=True))
-    assert max(weights, key=weights.get).startswith("shares_laughter_")
-    assert weights["shares_speech_9"] == 0  # only three speak
+    assert max(weights, key=weights.get).startswith("shares.laughter.")
+    assert weights["shares.speech.rank_9"] == 0  # only three speak
     assert len(set(HotSpotSVM(task="hotspots").get_feature_names_out())) == 234
 
 

@@ -13,7 +13,7 @@ from turnscope.engines.regression import logistic_regression, sigmoid
 from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import Array, HeldOut, Labeller
 from turnscope.labelling.results import Classification, HotSpot
-from turnscope.labelling.talk.window_features import KINDS, LAYERS, family
+from turnscope.labelling.talk.window_features import KINDS, LAYERS, family, family_names
 from turnscope.labelling.talk.windows import LENGTH, Windows
 from turnscope.labelling.training.scoring import hot
 from turnscope.labelling.training.selection import fit_standardisation, forward_selection, standardise
@@ -55,14 +55,8 @@ class HotSpotSVM(Labeller):
             raise InputError("a window lasts from a second to an hour")
 
     def get_feature_names_out(self) -> tuple[str, ...]:
-        """The names of a window's features, in the order of `weights`: the cue, the layer, and a number from 1."""
-        sample = Conversation({"A": [(0, 1)]})
-        names: list[str] = []
-        for cue, layer in self._families():
-            width = _family(sample, cue, layer, self.length).shape[1]
-            prefix = cue if cue == "proximity" else f"{cue}_{layer}"
-            names += [f"{prefix}_{number}" for number in range(1, width + 1)]
-        return tuple(names)
+        """The names of a window's features, in the order of `weights`."""
+        return tuple(name for cue, layer in self._families() for name in family_names(cue, layer))
 
     def configure(self, examples: Sequence[Example]) -> Self:
         """The model without the features of laughter, unless all `examples` have it."""
