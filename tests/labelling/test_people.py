@@ -183,4 +183,6 @@ def test_a_damaged_model_is_refused(tmp_path, name):
 
 def test_a_perfect_score_on_few_recordings_leaves_doubt():
     validation = ts.train("participants", *meetings(4)).validation
-    assert (validation.value, *validation.interval) == pytest.approx((1, 0.4, 1), abs=0.01)
+    assert validation.value == 1
+    # Four recordings of three correlated speakers count as ten independent examples in Clopper and Pearson's bound.
+    assert validation.interval == pytest.approx((0.025 ** (1 / 10), 1), abs=1e-4)
