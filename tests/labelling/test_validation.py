@@ -98,6 +98,16 @@ def test_calibration_copes_with_folds_that_lack_a_class(task):
     assert all(0 <= record.p <= 1 for _, result in outcomes for record in getattr(result, task))
 
 
+def test_a_cleared_variant_without_held_out_examples_learns_from_the_others():
+    talk, labels = meeting("merry", STYLES, 0, 200, merry=60)
+    example = Example(talk, labels["humour"])
+    cleared = blank("hotspots").without_regressions(["speech", "laughter"])
+    model = cleared.calibrate([(example, cleared.decision_function(example))])
+    assert model.arrays["speech"].any()
+    assert np.array_equal(model.arrays["speech"], model.arrays["laughter"])
+    assert np.array_equal(model.arrays["laughed speech"], cleared.arrays["laughed speech"])
+
+
 @pytest.fixture
 def seen_meeting(monkeypatch):
     """A meeting and its labels, which the shipped networks are taken to have been trained on."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -21,6 +22,8 @@ from turnscope.labelling.talk.segments import Segments
 from turnscope.labelling.talk.window_features import family, family_names
 from turnscope.labelling.talk.windows import Windows
 from turnscope.labelling.training.scoring import hot
+
+_VARIANTS = ("speech", "laughter", "laughed speech")
 
 _POOLING_FLOORS = {
     "involvement": 1e-2,
@@ -76,6 +79,13 @@ class HotSpotLabeller(InvolvementLabeller):
         model = self
         for name in sorted(inputs):
             model = model.with_regression(name, np.vstack(inputs[name]), np.concatenate(truths[name]))
+
+        # A variant whose weights were cleared may have no held-out example. It then learns from all the others.
+        for name in _VARIANTS:
+            if name in self.arrays and name not in inputs and not self.arrays[name].any():
+                all_inputs = np.vstack(list(chain.from_iterable(inputs.values())))
+                all_truths = np.concatenate(list(chain.from_iterable(truths.values())))
+                model = model.with_regression(name, all_inputs, all_truths)
         return model
 
     def predict(self, example: Example, scores: Floats) -> Classification:
