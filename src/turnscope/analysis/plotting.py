@@ -51,7 +51,7 @@ def plot(
     try:
         from matplotlib import pyplot
     except ImportError as error:
-        raise ImportError("plot() needs Matplotlib: pip install matplotlib") from error
+        raise ImportError('plot() needs Matplotlib; in the clone, run: pip install ".[plot]"') from error
     from turnscope.report import figures
 
     layers = {layers} if isinstance(layers, str) else set(layers)

@@ -84,5 +84,5 @@ def pandas() -> Any:
     try:
         import pandas as pd
     except ImportError as error:
-        raise ImportError("to_pandas() needs pandas: pip install pandas") from error
+        raise ImportError('to_pandas() needs pandas; in the clone, run: pip install ".[pandas]"') from error
     return pd

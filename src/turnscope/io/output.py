@@ -34,6 +34,11 @@ def check_writable(targets: Iterable[Path], inputs: Iterable[str | Path] = ()) -
         _check_target(target, protected)
 
 
+def was_edited(path: Path) -> bool:
+    """Whether turnscope wrote this file, and someone has changed it since."""
+    return path.is_file() and _receipt_path(path).is_file() and not _matches_receipt(path)
+
+
 def write_files(contents: Iterable[tuple[Path, Content]], inputs: Iterable[str | Path] = ()) -> None:
     """Write all the files or none, and none over any of `inputs`.
 

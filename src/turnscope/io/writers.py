@@ -47,10 +47,10 @@ def save(talk: Conversation | Sequence[Conversation], path: str | PathLike[str])
     talks = [talk] if isinstance(talk, Conversation) else list(talk)
     target = Path(path)
     sources = [source for conversation in talks for source in conversation.sources]
-    write_files([(target, text_of(talks, target))], sources)
+    write_files([(target, _render(talks, target))], sources)
 
 
-def writer(path: Path) -> str:
+def _format_of(path: Path) -> str:
     """Return the name of the module that writes such a file, or refuse an extension that names no format."""
     for suffix, module_name in _WRITERS.items():
         if path.suffix.lower() == suffix.lower():
@@ -58,24 +58,27 @@ def writer(path: Path) -> str:
     raise InputError(f"the extension must name the format: {', '.join(_WRITERS)}", path)
 
 
-def text_of(talks: Sequence[Conversation], target: Path) -> str:
-    """Render conversations in the format that the extension of `target` names."""
-    module_name = writer(target)
-    names = [talk.name for talk in talks]
-    if not talks or (len(talks) > 1 and module_name not in _HOLD_SEVERAL_RECORDINGS):
+def check_can_hold(names: list[str], target: Path) -> None:
+    """Refuse a file whose extension names no format, or one that cannot hold the recordings of these names."""
+    module_name = _format_of(target)
+    if not names or (len(names) > 1 and module_name not in _HOLD_SEVERAL_RECORDINGS):
         raise InputError(
-            f"holds one recording, not {len(talks)} ({listed(names)}); "
+            f"holds one recording, not {len(names)} ({listed(names)}); "
             "pick one with --recording, or write .rttm or .csv",
             target,
         )
     if len({recording_key(name) for name in names}) < len(names):
         raise InputError("two of the recordings have the same name, and would be read back as one", target)
-    return str(import_module(f"turnscope.io.formats.{module_name}").render(*talks))
+
+
+def _render(talks: Sequence[Conversation], target: Path) -> str:
+    check_can_hold([talk.name for talk in talks], target)
+    return str(import_module(f"turnscope.io.formats.{_format_of(target)}").render(*talks))
 
 
 def losses(talk: Conversation, path: Path) -> list[str]:
     """Return notes for the user on what the format of `path` does not keep of `talk`."""
-    module_name = writer(path)
+    module_name = _format_of(path)
     notes = []
     laughter = talk.laughter or {}
     silent = [name for name, speech in talk.speech.items() if not speech and not laughter.get(name)]

@@ -28,10 +28,10 @@ def run(arguments: Namespace) -> None:
 def check_output(output: Path, recordings: list[Recording]) -> None:
     """Refuse, before any long work, a file that may not be written or whose format cannot hold the recordings."""
     from turnscope.io.output import check_writable
-    from turnscope.io.writers import writer
+    from turnscope.io.writers import check_can_hold
 
     check_writable([output], [path for recording in recordings for path in recording.paths])
-    writer(output)
+    check_can_hold([recording.name for recording in recordings], output)
 
 
 def save_timings(talks: list[ts.Conversation], output: Path) -> None:

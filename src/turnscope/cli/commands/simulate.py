@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from turnscope.io.output import check_writable
-    from turnscope.io.writers import losses, writer
+    from turnscope.io.writers import check_can_hold, losses
 
     output = arguments.output
     name = output.resolve().stem
@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> None:
     if rendering_options:
         raise InputError(f"--{rendering_options[0]} needs --voices")
     check_writable([output])
-    writer(output)
+    check_can_hold([name], output)
     talk = replace(_timings(arguments), name=name)
     ts.save(talk, output)
     display.print_notes(name, losses(talk, output))

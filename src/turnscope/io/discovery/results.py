@@ -24,6 +24,7 @@ def results_among(files: list[Path]) -> list[Path]:
 
 def timings_of_analysis(folder: Path) -> list[Path]:
     """The file that stands for the analysis in a folder. Timings that someone corrected go before the stored ones."""
-    was_edited = lambda path: False
+    from turnscope.io.output import was_edited
+
     edited = [folder / name for name in ACTIVITY_FILES if was_edited(folder / name)]
     return edited or [folder / "analysis.json"]

@@ -15,7 +15,7 @@ _TITLES = {
     "duration": "duration dur tdur length dauer durée duree duración duracion durata",
     "speaker": "speaker participant talker spk spkr who person sprecher locuteur hablante parlante source name role",
     "tier": "tier",
-    "recording": "recording session meeting conversation dialogue dialog file filename uri interview call",
+    "recording": "recording session meeting conversation dialogue dialog file filename uri interview call clip",
     "behaviour": "behaviour behavior type event kind activity category",
     "text": "text transcript transcription utterance sentence content annotation words word",
     "label": "label",
