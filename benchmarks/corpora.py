@@ -9,7 +9,7 @@ import numpy as np
 
 import turnscope as ts
 from training.corpora import data_folder, icsi
-from turnscope.core.chronogram import degrees
+from turnscope.core.chronogram import overlap_degrees
 
 SECONDS_PER_HOUR = 3600
 
@@ -29,7 +29,7 @@ def transition_percentages(talks: list[ts.Conversation]) -> list[float]:
     totals: Counter[int] = Counter()
     for talk in talks:
         chronogram = talk.chronogram(bridge=BRIDGE_SECONDS)
-        before, continuing, after = degrees(chronogram.speech, chronogram.continues)
+        before, continuing, after = overlap_degrees(chronogram.speech, chronogram.continues)
         counts.update(zip(before.tolist(), continuing.tolist(), after.tolist(), strict=True))
         totals.update(before.tolist())
     return [100 * counts[transition] / totals[transition[0]] for transition in TRANSITIONS]

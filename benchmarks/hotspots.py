@@ -15,14 +15,14 @@ from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import Labeller
 from turnscope.labelling.results import Validation
 from turnscope.labelling.talk.window_features import KINDS, LAYERS
-from turnscope.labelling.talk.windows import LENGTH
+from turnscope.labelling.talk.windows import WINDOW_SECONDS
 from turnscope.labelling.thesis.hotspots import HotSpotSVM
 from turnscope.labelling.training.scoring import validate
 
 FOLDS = 5
 CALIBRATION_STRIDE = 8
 """The machine's calibration is one factor that changes no decision, so every eighth meeting is enough."""
-WINDOW_SECONDS = (30, 60, 100)
+TABLE_WINDOW_SECONDS = (30, 60, 100)
 TABLE_KINDS = ("shares", "overlap", "temperature", "own-temperature")
 TABLE_15_22 = {
     "speech": (75.2, 73.9, 75.3, 73.5, 75.5),
@@ -48,7 +48,10 @@ def folds() -> None:
 
 
 def evaluate_svm(
-    task: str = "hotspots", cues: tuple[str, ...] = KINDS, layers: tuple[str, ...] = LAYERS, length: float = LENGTH
+    task: str = "hotspots",
+    cues: tuple[str, ...] = KINDS,
+    layers: tuple[str, ...] = LAYERS,
+    length: float = WINDOW_SECONDS,
 ) -> Validation:
     """Fit the thesis's machine to the labels of `task`, and score it on the evaluation meetings."""
     training = labelled_meetings(task, "training", "development")
@@ -70,7 +73,7 @@ def thesis() -> None:
             cells.append(f"{100 * accuracy:.1f} ({published})")
         print(f"{layer:9}", *cells, flush=True)
     proximity = ("proximity",)
-    for length in WINDOW_SECONDS:
+    for length in TABLE_WINDOW_SECONDS:
         show(f"proximity, {length} s (published for 60 s: 84.4, F 70.3)", evaluate_svm(cues=proximity, length=length))
     show("proximity, amusement only (published 84.3, F 66.8)", evaluate_svm("amusement", cues=proximity))
     show("everything", evaluate_svm())

@@ -15,18 +15,18 @@ from benchmarks.labelling import show
 from training import segmentation
 from training.corpora import data_folder
 from training.labelled_talk import labelled_meetings
-from training.measured_scenes import heard
+from training.measured_scenes import detected_in_rendering
 from turnscope.labelling.example import Example
-from turnscope.labelling.marking import NEAR, marking
+from turnscope.labelling.marking import LABEL_TOLERANCE_SECONDS, find_stretches
 from turnscope.labelling.results import Validation
 from turnscope.labelling.talk.windows import Windows
-from turnscope.labelling.training.scoring import Outcome, hot, validate
-from turnscope.report.wording import BANDS, credence, firmness
+from turnscope.labelling.training.scoring import Outcome, hot_windows, validate
+from turnscope.report.wording import HEDGES, capped_probability, hedge_for
 
 INPUTS = {
     "word times": lambda talk: talk,
     "gaps under 0.3 s closed": lambda talk: replace(talk, speech=talk.talkspurts(0.3)),
-    "rendered and detected": lambda talk: heard(talk, "evaluation"),
+    "rendered and detected": lambda talk: detected_in_rendering(talk, "evaluation"),
     "without laughter": lambda talk: replace(talk, laughter=None),
     "subtitle cues": lambda talk: segmentation.recut(replace(talk, laughter=None), "cues", np.random.default_rng(0)),
 }
@@ -47,14 +47,16 @@ def act_claims(example: Example, result: ts.Classification, validation: Validati
     acts.sort(key=lambda act: (names.index(act.participant), act.start))
     rows = np.array([names.index(act.participant) for act in acts])
     middles = np.array([(act.start + act.end) / 2 for act in acts])
-    for act, index in zip(acts, marking(example.labels, names, rows, middles, NEAR), strict=True):
+    for act, index in zip(
+        acts, find_stretches(example.labels, names, rows, middles, LABEL_TOLERANCE_SECONDS), strict=True
+    ):
         is_right = index >= 0 and example.labels[index].label == act.type
-        yield Claim(credence(act.p, validation, act.type), is_right)
+        yield Claim(capped_probability(act.p, validation, act.type), is_right)
 
 
 def humour_claims(example: Example, result: ts.Classification, validation: Validation) -> Iterator[Claim]:
     """The spans that are likely enough to be listed. One is right if it overlaps a joke of its speaker's."""
-    least_listed = BANDS[-1][0]
+    least_listed = HEDGES[-1][0]
     for span in result.humour:
         if span.p >= least_listed:
             jokes = ts.Spans((joke.start, joke.end) for joke in example.labels if joke.participant == span.participant)
@@ -63,10 +65,10 @@ def humour_claims(example: Example, result: ts.Classification, validation: Valid
 
 def hot_spot_claims(example: Example, result: ts.Classification, validation: Validation) -> Iterator[Claim]:
     """The windows that are more likely hot than not."""
-    truth = hot(Windows.of(example.talk), example.talk, example.labels)
+    truth = hot_windows(Windows.of(example.talk), example.talk, example.labels)
     for spot, is_hot in zip(result.hotspots, truth, strict=True):
         if spot.p >= 0.5:
-            yield Claim(credence(spot.p, validation, "hot spot"), is_hot)
+            yield Claim(capped_probability(spot.p, validation, "hot spot"), is_hot)
 
 
 CLAIMS = {"acts": act_claims, "humour": humour_claims, "hotspots": hot_spot_claims}
@@ -77,7 +79,7 @@ def print_wording(task: str, outcomes: list[Outcome], validation: Validation) ->
     claims = [claim for example, result in outcomes for claim in CLAIMS[task](example, result, validation)]
     by_wording = defaultdict(list)
     for claim in sorted(claims):
-        by_wording[firmness(claim.probability)].append(claim.is_right)
+        by_wording[hedge_for(claim.probability)].append(claim.is_right)
     for wording, right in by_wording.items():
         print(f"    {wording or 'not listed'}: {np.mean(right):.0%} of {len(right)} right")
 

@@ -12,7 +12,7 @@ import numpy as np
 import turnscope as ts
 from training import segmentation
 from training.corpora import data_folder, human_talk
-from turnscope.core.time import BRIDGE, TICKS_PER_SECOND
+from turnscope.core.time import BRIDGE_SECONDS, TICKS_PER_SECOND
 from turnscope.measures.floor import floor
 from turnscope.measures.rhythm import Rhythm
 from turnscope.measures.timeline import Timeline
@@ -33,11 +33,11 @@ def retime(talk: ts.Conversation, offset_after: Callable[[float], float]) -> ts.
 
     `offset_after` takes the length of a turn, and gives the time from its end to the next turn's start, in seconds.
     """
-    turns = floor(Timeline.of(talk, BRIDGE))
+    turns = floor(Timeline.of(talk, BRIDGE_SECONDS))
     speech = {name: [] for name in talk.participants}
     previous_end = 0.0
     previous_length = 0.0
-    for first, last, speaker in zip(turns.starts, turns.ends, turns.who, strict=True):
+    for first, last, speaker in zip(turns.starts, turns.ends, turns.speakers, strict=True):
         name = talk.participants[speaker]
         spans = talk.speech[name] & ts.Spans.from_ticks([first], [last])
         within_turn = np.array(list(spans)) - first / TICKS_PER_SECOND
@@ -91,7 +91,7 @@ def development_dialogues() -> list[ts.Conversation]:
     dialogues = corpora["primock57"]
     for meeting in [*corpora["icsi"], *corpora["ami"]]:
         for start in EXCERPT_STARTS_SECONDS:
-            dialogue = segmentation.among_few(meeting.crop(start, start + EXCERPT_SECONDS), 2)
+            dialogue = segmentation.keep_main_speakers(meeting.crop(start, start + EXCERPT_SECONDS), 2)
             if Rhythm.of(dialogue).transfers >= MIN_EXCERPT_TRANSFERS:
                 dialogues.append(dialogue)
     return dialogues

@@ -23,9 +23,9 @@ from turnscope.labelling.labeller import Labeller
 from turnscope.labelling.people.behaviour import FEATURES, Framing
 from turnscope.labelling.people.behaviour_classifier import BehaviourClassifier
 from turnscope.labelling.people.group import GroupLabeller, conversation_type, speaker_labels, speakers
-from turnscope.labelling.registry import blank
+from turnscope.labelling.registry import initial_model
 from turnscope.labelling.results import Validation
-from turnscope.labelling.training.fitting import trained
+from turnscope.labelling.training.fitting import train_labeller
 from turnscope.labelling.training.scoring import validate
 
 type Loader = Callable[[str], list[Example]]
@@ -138,14 +138,17 @@ def validate_meeting_type(model: Labeller) -> Validation:
     splits = dict.fromkeys(["training", "development", TEST_SPLIT])
     examples = [example for split in splits for example in icsi_examples(identity, split)]
     folds = group_folds([[example] for example in examples], len(examples))
-    return trained(model, examples, folds).validation
+    return train_labeller(model, examples, folds).validation
 
 
 def default_roles() -> None:
-    show("AMI roles", evaluate(trained(blank("participants"), ami_roles("training")), ami_roles(TEST_SPLIT)))
+    show(
+        "AMI roles",
+        evaluate(train_labeller(initial_model("participants"), ami_roles("training")), ami_roles(TEST_SPLIT)),
+    )
     teams = leader.load_teams("training", "development")
     examples = [example for team in teams for example in team]
-    model = trained(blank("participants"), examples, group_folds(teams, leader.FOLDS))
+    model = train_labeller(initial_model("participants"), examples, group_folds(teams, leader.FOLDS))
     show("AMI roles, folds of teams", model.validation)
 
 
@@ -167,7 +170,7 @@ def default_leader() -> None:
 def default_seniority() -> None:
     training = icsi_examples(seniority, "training")
     test = icsi_examples(seniority, TEST_SPLIT)
-    model = trained(blank("participants"), training)
+    model = train_labeller(initial_model("participants"), training)
     show("ICSI seniority", evaluate(model, test))
 
     outcomes = []
@@ -184,7 +187,7 @@ def default_seniority() -> None:
 
 
 def default_identity() -> None:
-    model = trained(blank("identity"), icsi_examples(identity, "training"))
+    model = train_labeller(initial_model("identity"), icsi_examples(identity, "training"))
     test = icsi_examples(identity, TEST_SPLIT)
     show("ICSI identity, group known", evaluate(model, test, group_known=True), labels=False)
     show("ICSI identity, group unknown", evaluate(model, test), labels=False)
@@ -192,13 +195,13 @@ def default_identity() -> None:
 
 def default_gender() -> None:
     for corpus, load in (("AMI", ami_genders), ("ICSI", partial(icsi_examples, gender))):
-        model = trained(blank("participants"), load("training"))
+        model = train_labeller(initial_model("participants"), load("training"))
         show(f"{corpus} gender", evaluate(model, load(TEST_SPLIT)), labels=False)
 
 
 def default() -> None:
     """The default models."""
-    show("ICSI meeting type, leave one out", validate_meeting_type(blank("conversation", "discriminant")))
+    show("ICSI meeting type, leave one out", validate_meeting_type(initial_model("conversation", "discriminant")))
     default_roles()
     default_leader()
     default_seniority()
@@ -222,17 +225,17 @@ TABLE_17_7 = [  # the task, its meetings, its best three features, and the publi
 
 
 def table_16_5() -> None:
-    show("Table 16.5, EDO (79.1)", validate_meeting_type(blank("conversation", "edo")), labels=False)
+    show("Table 16.5, EDO (79.1)", validate_meeting_type(initial_model("conversation", "edo")), labels=False)
     for options, alone, with_edo in TABLE_16_5:
         for method, published in (("rank", alone), ("both", with_edo)):
-            result = validate_meeting_type(blank("conversation", method, **options))
+            result = validate_meeting_type(initial_model("conversation", method, **options))
             show(f"Table 16.5, {method} {options} ({published})", result, labels=False)
 
 
 def table_17_7() -> None:
     for task, load, top_3, with_top_3, with_all in TABLE_17_7:
         for row, cues, published in (("top 3", top_3, with_top_3), ("all", FEATURES, with_all)):
-            model = train_as_published(blank("participants", "behaviour", cues=cues), load)
+            model = train_as_published(initial_model("participants", "behaviour", cues=cues), load)
             result = evaluate(model, load(TEST_SPLIT))
             show(f"Table 17.7, {task}, {row} ({published})", result, labels=task == "leader")
 
@@ -250,7 +253,7 @@ def ngram_searches() -> None:
     load = partial(icsi_examples, identity)
     training = load("training")
     test = load(TEST_SPLIT)
-    model = train_as_published(blank("identity", "ngram"), load)
+    model = train_as_published(initial_model("identity", "ngram"), load)
     by_type = {
         meeting_type: model.fit([example for example in training if conversation_type(example) == meeting_type])
         for meeting_type in MEETING_TYPES

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 import turnscope as ts
-from training.corpora import data_folder, icsi, meetings
+from training.corpora import ami_meetings, data_folder, icsi
 from turnscope.cli.display import print_table
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.engines.bootstrap import bootstrap_interval
@@ -134,7 +134,7 @@ def main(split: str = "unseen") -> None:
     print("| recordings | pauses | shifts | AUC | accuracy | calibration error | next speaker | speaker before last |")
     print("|---|---|---|---|---|---|---|---|")
     icsi_split = "evaluation" if split == "unseen" else split
-    on_ami = evaluate(f"AMI {split}", meetings(split))
+    on_ami = evaluate(f"AMI {split}", ami_meetings(split))
     on_icsi = evaluate(f"ICSI {icsi_split}", list(icsi().conversations(icsi_split)))
     if split == "unseen":
         evaluate("Map Task", ts.load_all(data_folder() / "corpora/maptask"))

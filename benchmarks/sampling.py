@@ -13,7 +13,7 @@ from scipy.stats import ks_2samp
 import turnscope as ts
 from benchmarks.likeness import likeness
 from training.corpora import data_folder, icsi
-from turnscope.core.time import BRIDGE, TICKS_PER_SECOND
+from turnscope.core.time import BRIDGE_SECONDS, TICKS_PER_SECOND
 from turnscope.measures.intervals import intervals
 from turnscope.measures.timeline import Timeline
 
@@ -22,7 +22,7 @@ MODELS = ("edo", "neural")
 
 def pooled_lengths(talks: list[ts.Conversation]) -> list[np.ndarray]:
     """Return the lengths in seconds of all talkspurts, of all gaps, and of all overlaps."""
-    timelines = [Timeline.of(talk, BRIDGE) for talk in talks]
+    timelines = [Timeline.of(talk, BRIDGE_SECONDS) for talk in talks]
     return [
         np.concatenate([(timeline.ends - timeline.starts) / TICKS_PER_SECOND for timeline in timelines]),
         np.concatenate([intervals(timeline).gaps.lengths for timeline in timelines]),

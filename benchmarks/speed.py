@@ -41,7 +41,7 @@ print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """Prints a command's CPU seconds and peak memory. It is a fresh process, since a child inherits its parent's peak."""
 
 
-def written(folder: Path, tracks: np.ndarray, minutes: float, rate: int = RATE) -> list[Path]:
+def write_looped(folder: Path, tracks: np.ndarray, minutes: float, rate: int = RATE) -> list[Path]:
     """Write each 16 kHz track as a WAV file at `rate`, looped to that length, and return the paths."""
     paths = [folder / f"{number}.wav" for number in range(len(tracks))]
     for path, track in zip(paths, tracks, strict=True):
@@ -53,7 +53,7 @@ def written(folder: Path, tracks: np.ndarray, minutes: float, rate: int = RATE) 
 def time_detection(folder: Path) -> None:
     tracks = scene("test", "lapel", 0, laughing=True).tracks
     for minutes, rate in _MINUTES_AND_RATES:
-        paths = written(folder, tracks, minutes, rate)
+        paths = write_looped(folder, tracks, minutes, rate)
         job = f"4 tracks of {minutes} min at {rate // 1000} kHz"
         command = process("-m", "turnscope", "detect", *paths, "-o", folder / "out.rttm")
         row(f"`turnscope detect`, {job}", command, "Silero VAD", process("-m", "benchmarks.silero", *paths))
@@ -67,7 +67,7 @@ def time_large_inputs(folder: Path) -> None:
     eight_tracks = scene("test", "lapel", 5).tracks[:8]
     sixteen_tracks = ts.render(ts.simulate(16, 90, seed=0), stock.voices("development"), seed=0).tracks
     for tracks, hours in ((eight_tracks, 1), (eight_tracks, 4), (sixteen_tracks, 1)):
-        paths = written(folder, tracks, 60 * hours)
+        paths = write_looped(folder, tracks, 60 * hours)
         command = [sys.executable, "-m", "turnscope", "detect", *paths, "-o", folder / "out.rttm"]
         usage = subprocess.check_output([sys.executable, "-c", _USAGE_LAUNCHER, *command])
         seconds, peak_kb = map(float, usage.split())

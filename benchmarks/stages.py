@@ -10,7 +10,7 @@ from training.mixtures import fit_mixtures
 from training.scenes import PEOPLE, scenes
 from turnscope.detection.base import Recording
 from turnscope.detection.hmm.mixtures import Mixtures
-from turnscope.detection.preparing import prepare
+from turnscope.detection.pipeline import prepare
 from turnscope.io.audio.tracks import Tracks
 from turnscope.measures.detection_error import DetectionError, detection_error
 

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import turnscope as ts
-from benchmarks.speed import written
+from benchmarks.speed import write_looped
 from training import sounds as stock
 from training.corpora import data_folder
 from training.labelled_talk import meeting
@@ -116,7 +116,7 @@ def timings(folder: Path) -> None:
 def audio(folder: Path) -> None:
     def commands(people: int, minutes: int) -> dict:
         (own := folder / f"audio-{people}-{minutes}").mkdir()
-        paths = written(own, ts.render(sampled(people, 1), stock.voices("development"), seed=0).tracks, minutes)
+        paths = write_looped(own, ts.render(sampled(people, 1), stock.voices("development"), seed=0).tracks, minutes)
         return {
             "detect": ["detect", *paths, "-o", own / "out.rttm"],
             "analyze": ["analyze", *paths, "-o", own / "out"],
@@ -138,7 +138,7 @@ def peers(folder: Path) -> None:
             process("-c", PYANNOTE, path),
         )
     scene = ts.render(sampled(4, 10), stock.voices("development"), laughs=stock.laughers("development"), seed=0)
-    paths = written(folder, scene.tracks, 60)
+    paths = write_looped(folder, scene.tracks, 60)
     ours = process("-m", "turnscope", "analyze", *paths, "-o", folder / "hour")
     row(
         "`turnscope analyze`, 4 tracks of 60 min",

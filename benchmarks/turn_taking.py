@@ -5,7 +5,7 @@ import copy
 import numpy as np
 
 import turnscope as ts
-from training.corpora import data_folder, icsi, meetings
+from training.corpora import ami_meetings, data_folder, icsi
 from turnscope.turntaking.base import TurnTakingModel
 
 NAMES = ("independent", "ising", "edo", "ngram", "oracle", "neural")
@@ -51,7 +51,7 @@ def main() -> None:
     print_row("ICSI evaluation, no gaps closed", evaluation, unbridged)
     print_row("the same without laughter", [copy.replace(talk, laughter=None) for talk in evaluation], unbridged)
 
-    print_row("AMI unseen", meetings("unseen"), shipped)
+    print_row("AMI unseen", ami_meetings("unseen"), shipped)
     print_row("Map Task", list(ts.MapTask(data_folder() / "corpora/maptask").conversations()), shipped)
     print_row("VoxConverse", ts.load_all((data_folder() / "corpora/voxconverse").glob("*/*.rttm")), shipped)
 

@@ -17,7 +17,7 @@ from turnscope.engines.crossvalidation import group_folds
 from turnscope.io.files import read_text
 from turnscope.labelling.example import Example
 from turnscope.labelling.talk.valence import ValenceLabeller
-from turnscope.labelling.training.fitting import trained
+from turnscope.labelling.training.fitting import train_labeller
 
 UTTERANCE_ID = re.compile(r"\d+\.(?P<speaker>\D+)\.\d+")
 
@@ -48,7 +48,7 @@ def main() -> None:
     meetings = [read_meeting(path) for path in sorted((data_folder() / "corpora/gap").glob("*/Merged/*.csv"))]
     folds = list(group_folds([[meeting] for meeting in meetings], len(meetings)))
     for cues in (("interaction",), ("laughter",), ("interaction", "laughter")):
-        validation = trained(ValenceLabeller(task="valence", cues=cues), meetings, folds).validation
+        validation = train_labeller(ValenceLabeller(task="valence", cues=cues), meetings, folds).validation
         show(" + ".join(cues), validation)
     print(len(meetings), "groups:", {score.label: score.count for score in validation.labels})
 

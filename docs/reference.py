@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from pkgutil import resolve_name
 
 import griffe
 
@@ -27,10 +28,52 @@ SECTIONS = {
 }
 """The packages whose names each section holds."""
 
-RETURNED: tuple[str, ...] = ()
+RETURNED = (
+    "analysis.comparison.Compared",
+    "analysis.comparison.Side",
+    "batching.corpus.Entry",
+    "batching.corpus.Skipped",
+    "core.results.Result",
+    "detection.results.Findings",
+    "detection.results.Laugh",
+    "io.corpora.base.Corpus",
+    "labelling.explanation.Explanation",
+    "labelling.labeller.Labeller",
+    *(f"labelling.results.{name}" for name in ("Act", "Humour", "HotSpot", "Utterance", "Person", "Leader")),
+    "labelling.results.Validation",
+    "labelling.results.LabelScore",
+    "live.events.Event",
+    *(f"measures.records.{name}" for name in ("ParticipantStats", "Summary", "Histogram", "Turn", "Transfer")),
+    *(f"measures.records.{name}" for name in ("Follows", "Degrees", "DegreeTransition")),
+    "measures.score.Seconds",
+    "measures.score.DetectionScore",
+    "prediction.api.Pause",
+    "prosodics.spectrogram.Spectrogram",
+    "turntaking.base.TurnTakingModel",
+    "turntaking.base.Scores",
+    "turntaking.curve.Curve",
+    "turntaking.curve.Moment",
+    "turntaking.likeness.Finding",
+    "turntaking.likeness.Placement",
+)
 """Classes that users get from the public names, and never make themselves."""
 
-INTERNAL: set[str] = set()
+INTERNAL = {
+    *("stored", "restore", "check", "kind", "files", "to_json", "table", "tables", "of", "at", "cut_to", "find"),
+    *(
+        "TurnTakingModel.frames",
+        "fit_frames",
+        "score_frames",
+        "sample_frames",
+        "sample_names",
+        "models_laughter",
+        "setting_names",
+    ),
+    *("arrays", "SMOOTHING", "AXES", "log_transition", "log_transitions", "lies_within", "is_in"),
+    *("Detection.tracks", "Spans.from_ticks", "Spans.covered_before"),
+    *("Labeller.fit", "decision_function", "calibrate", "Labeller.predict", "configure", "Labeller.label"),
+    *("why_unavailable", "validation_for", "Validation.precision", "personal_temperatures", "NGram.events", "of_spans"),
+}
 """Members that other parts of turnscope use, and that are no part of its API."""
 
 
@@ -52,6 +95,13 @@ def members_of(cls: griffe.Class, documented: list[griffe.Class | griffe.Functio
     return members
 
 
+def value_of(default: griffe.Expr | str) -> str:
+    """A default as it is written, or the value of the constant that it names."""
+    if isinstance(default, griffe.ExprName) and default.name.isupper():
+        return repr(resolve_name(default.canonical_path))
+    return str(default)
+
+
 def signature(name: str, parameters: griffe.Parameters) -> str:
     parts = []
     for parameter in parameters:
@@ -59,7 +109,7 @@ def signature(name: str, parameters: griffe.Parameters) -> str:
             continue
         if parameter.kind is griffe.ParameterKind.keyword_only and "*" not in parts:
             parts.append("*")
-        parts.append(parameter.name if parameter.default is None else f"{parameter.name}={parameter.default}")
+        parts.append(parameter.name if parameter.default is None else f"{parameter.name}={value_of(parameter.default)}")
     return f"{name}({', '.join(parts)})"
 
 
@@ -78,7 +128,9 @@ def paragraphs(documented: griffe.Object) -> Iterator[str]:
             case "returns" | "yields":
                 yield " ".join(f"**Returns.** {one_line(entry.description)}" for entry in section.value)
             case "raises":
-                yield " ".join(f"**Raises** `{entry.annotation}`. {one_line(entry.description)}" for entry in section.value)
+                yield " ".join(
+                    f"**Raises** `{entry.annotation}`. {one_line(entry.description)}" for entry in section.value
+                )
             case "examples":
                 for kind, text in section.value:
                     code = re.sub(r" +# doctest:.*", "", text)
@@ -87,7 +139,9 @@ def paragraphs(documented: griffe.Object) -> Iterator[str]:
                 raise ValueError(f"the docstring of {documented.path} has a section of the unknown kind {other}")
 
 
-def entry(documented: griffe.Class | griffe.Function, everything: list[griffe.Class | griffe.Function]) -> Iterator[str]:
+def entry(
+    documented: griffe.Class | griffe.Function, everything: list[griffe.Class | griffe.Function]
+) -> Iterator[str]:
     is_named = documented.name in turnscope.__all__
     yield f"### {documented.name}"
     if is_named and (documented.is_function or "__init__" in documented.all_members):
@@ -101,7 +155,9 @@ def entry(documented: griffe.Class | griffe.Function, everything: list[griffe.Cl
     members = members_of(documented, everything)
     attributes = [member for member in members if member.is_attribute]
     if attributes:
-        rows = [f"| `{member.name}` | {one_line(member.docstring.value).replace('|', '\\|')} |" for member in attributes]
+        rows = [
+            f"| `{member.name}` | {one_line(member.docstring.value).replace('|', '\\|')} |" for member in attributes
+        ]
         yield "\n".join(["| attribute | is |", "|---|---|", *rows])
     for method in members:
         if method.is_function:

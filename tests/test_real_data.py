@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 
 import turnscope as ts
-from training.corpora import meetings
+from training.corpora import ami_meetings
 from training.turn_taking import MODELS
 from turnscope.turntaking.registry import turn_taking_model
 
 
 def test_the_shipped_models_are_what_the_recipe_fits(data):
-    talks = meetings("training")
+    talks = ami_meetings("training")
     assert len(talks) == 98
-    for name, model in MODELS.items():
+    for model in MODELS:
+        name = model.kind
         fitted = model.fit(talks)
         assert fitted.settings == turn_taking_model(name).settings
         assert all(

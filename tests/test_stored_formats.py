@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import turnscope as ts
-from turnscope.detection.hmm.features import features
-from turnscope.detection.preparing import prepare
+from turnscope.detection.hmm.features import extract_features
+from turnscope.detection.pipeline import prepare
 from turnscope.detection.registry import find_detector
 from turnscope.io.audio.tracks import Tracks
 from turnscope.prediction.intonation import SAMPLES, ending
@@ -66,10 +66,10 @@ def two_tracks():
 def test_detectors_version_1():
     """These figures also pin the measurements that the stored weights were fitted to."""
     recording = prepare(Tracks.from_array(two_tracks(), 16_000)).recording
-    beliefs = find_detector(STORED / "detection-neural-1.npz").beliefs(recording.spectra, recording.calibration)
+    beliefs = find_detector(STORED / "detection-neural-1.npz").posteriors(recording.spectra, recording.calibration)
     assert beliefs.mean(axis=2).ravel().tolist() == pytest.approx([0.3196, 0.3365, 0.3305, 0.3301], abs=1e-3)
     mixtures = find_detector(STORED / "detection-mixtures-1.npz").mixtures
-    scores = mixtures.score(features(recording, 0.1).values, range(43), [[0, 1], [2, 3]])
+    scores = mixtures.score(extract_features(recording, 0.1).values, range(43), [[0, 1], [2, 3]])
     assert np.median(scores, axis=1).ravel().tolist() == pytest.approx([-25.6, -83.1, -28.8, -62.4], rel=1e-2)
 
 

@@ -22,7 +22,7 @@ def icsi() -> ts.ICSI:
     return ts.ICSI(data_folder() / "corpora/icsi")
 
 
-def meetings(split: str) -> list[ts.Conversation]:
+def ami_meetings(split: str) -> list[ts.Conversation]:
     """Load the AMI meetings of `training`, `development` or `unseen` from RTTM, within their UEM regions."""
     corpora = data_folder() / "corpora"
     names = ts.AMI(corpora / "ami").recordings(split)

@@ -16,9 +16,9 @@ import turnscope as ts
 from turnscope.acoustics.spectrum import RATE
 from turnscope.analysis.pipeline import DEMO
 from turnscope.io.formats import rttm
-from turnscope.synthesis.laying import DrySource
 from turnscope.synthesis.scene import record
-from turnscope.synthesis.voices import FRAMES_PER_SECOND, TICK_SAMPLES, Clip
+from turnscope.synthesis.sources import DrySource
+from turnscope.synthesis.voices import FRAME_SAMPLES, FRAMES_PER_SECOND, Clip
 
 
 class Voice(NamedTuple):
@@ -104,7 +104,7 @@ def main() -> None:
     sources = {name: DrySource(MAX_SECONDS, rng) for name in VOICES}
     frame_count = perform_script(sources) + CLOSING_SILENCE_FRAMES
 
-    tracks = record(rng, list(sources.values()), ROOM)[:, : frame_count * TICK_SAMPLES]
+    tracks = record(rng, list(sources.values()), ROOM)[:, : frame_count * FRAME_SAMPLES]
     for name, track in zip(VOICES, tracks, strict=True):
         path = DEMO / "demo" / f"{name}.opus"
         soundfile.write(path, OUTPUT_GAIN * track, RATE, "OPUS", format="OGG", compression_level=OPUS_COMPRESSION)

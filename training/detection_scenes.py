@@ -12,25 +12,25 @@ import turnscope as ts
 from training import sounds as stock
 from training.corpora import human_talk
 from training.recorders import record
-from training.scenes import stretch
+from training.scenes import draw_excerpt
 from training.sources import (
     COUGHS,
     SECONDS,
     SPEECH,
-    any_laugh,
-    any_thing,
-    bridged,
-    handle,
-    livelier,
-    mouth_of,
+    add_microphone_noises,
+    bridge_labels,
+    draw_laugh,
+    draw_object_sound,
+    make_source,
     pick,
     put_burst,
     put_feedback,
+    vary_voice,
 )
 from turnscope.acoustics.spectrum import RATE, spectra
-from turnscope.synthesis.laying import DrySource
-from turnscope.synthesis.noise import wandering
-from turnscope.synthesis.rooms import MICROPHONES, heard, responses
+from turnscope.synthesis.noise import wandering_gain
+from turnscope.synthesis.rooms import MICROPHONES, convolve_sources, room_responses
+from turnscope.synthesis.sources import DrySource
 
 FIRST_DISTANT_SEED = 2_050
 """Scenes from this seed on are single noisy tracks of whole meetings."""
@@ -81,21 +81,21 @@ def _conversation(rng: np.random.Generator, is_distant: bool, is_whispered: bool
         start = rng.uniform(0, SECONDS - 1)
         talk = talk.crop(start, start + rng.uniform(0.1, 6))
     fidgeting = rng.choice([0.5, 2, 6], p=[0.35, 0.45, 0.2])
-    sources = [mouth_of(rng, talk, name, row in silent, fidgeting) for row, name in enumerate(talk.participants)]
-    labels = np.array([bridged(source.behaviours) for source in sources])
-    dry = np.array([livelier(rng, source.samples) for source in sources])
+    sources = [make_source(rng, talk, name, row in silent, fidgeting) for row, name in enumerate(talk.participants)]
+    labels = np.array([bridge_labels(source.behaviours) for source in sources])
+    dry = np.array([vary_voice(rng, source.samples) for source in sources])
     if is_whispered:
-        dry = np.array([stock.whispered(rng, voice) for voice in dry])
+        dry = np.array([stock.whisper(rng, voice) for voice in dry])
 
     impulse_responses, bleed_db = _draw_room(rng, kind, people)
     if kind == "mix" and rng.random() < (0.7 if is_distant else 0.3):
         impulse_responses = _to_one_distant_microphone(impulse_responses)
-    tracks = heard(dry, impulse_responses)
+    tracks = convolve_sources(dry, impulse_responses)
     if len(tracks) == people:  # wearers move towards and away from their microphones
-        gains = np.array([wandering(rng, dry.shape[1], rng.uniform(1, 5), 2.5) for _ in dry])
+        gains = np.array([wandering_gain(rng, dry.shape[1], rng.uniform(1, 5), 2.5) for _ in dry])
         tracks += dry * (gains - 1)
     for track, source in zip(tracks, sources, strict=False):
-        handle(rng, track, source, fidgeting)
+        add_microphone_noises(rng, track, source, fidgeting)
     if kind == "mix":
         tracks, labels = _mix_down(rng, tracks, labels)
 
@@ -112,7 +112,7 @@ def _training_conversations() -> dict[str, list[ts.Conversation]]:
 def _draw_timings(rng: np.random.Generator, people: int) -> ts.Conversation:
     corpus = rng.choice(["icsi", "ami", "primock57"] if people == 2 else ["icsi", "ami"])
     with_laughter = corpus == "icsi" and rng.random() < 0.7
-    return stretch(rng, _training_conversations()[corpus], SECONDS, people, with_laughter)
+    return draw_excerpt(rng, _training_conversations()[corpus], SECONDS, people, with_laughter)
 
 
 def _draw_room(rng: np.random.Generator, kind: str, people: int) -> tuple[np.ndarray, float]:
@@ -123,7 +123,7 @@ def _draw_room(rng: np.random.Generator, kind: str, people: int) -> tuple[np.nda
     if rng.random() < 0.25 and kind != "mix":
         impulse_responses = _statistical_responses(rng, people, reverberation_seconds, bleed_db)
     else:
-        impulse_responses = responses(rng, people, microphones, reverberation_seconds, bleed_db)
+        impulse_responses = room_responses(rng, people, microphones, reverberation_seconds, bleed_db)
     if kind == "call" and rng.random() < 0.35:
         impulse_responses = _with_echo(rng, impulse_responses)
     impulse_responses *= 10 ** (rng.uniform(-2.5, 2.5, (people, people, 1)) / 20)
@@ -182,17 +182,17 @@ def _medley(rng: np.random.Generator) -> Example:
         time = _add_medley_sound(rng, source, voice_files, time)
 
     microphones = MICROPHONES[rng.choice([*MICROPHONES])]
-    impulse_responses = responses(rng, 2, microphones, rng.uniform(0.12, 0.7), 0)
+    impulse_responses = room_responses(rng, 2, microphones, rng.uniform(0.12, 0.7), 0)
     receiver = rng.choice([0, 0, 1])  # their own microphone, or a neighbour's
-    labels = bridged(source.behaviours)[None]
-    tracks = heard(livelier(rng, source.samples)[None], impulse_responses[:1, receiver, None])
+    labels = bridge_labels(source.behaviours)[None]
+    tracks = convolve_sources(vary_voice(rng, source.samples)[None], impulse_responses[:1, receiver, None])
     return Example(_measure(record(rng, tracks, labels, is_call=False)), labels, tracks_stand_alone=True)
 
 
 def _add_medley_sound(rng: np.random.Generator, source: DrySource, voice_files: list, start: float) -> float:
     """Add one sound at `start` seconds, and return when it ends."""
     clip = stock.clip(pick(rng, voice_files))
-    voice = stock.faster(clip, np.exp(rng.uniform(-0.2, 0.3)))
+    voice = stock.change_speed(clip, np.exp(rng.uniform(-0.2, 0.3)))
     kind = _choose(rng, _MEDLEY_PROBABILITIES)
     if kind == "feedback":
         return put_feedback(rng, source, voice, start)
@@ -201,9 +201,9 @@ def _add_medley_sound(rng: np.random.Generator, source: DrySource, voice_files: 
         source.fill(start, end, lambda: voice, SPEECH)
         return end
     if kind in ("laugh", "burst"):
-        laugh = any_laugh(rng) if kind == "laugh" else None
+        laugh = draw_laugh(rng) if kind == "laugh" else None
         return start + put_burst(rng, source, laugh, round(start * 100))
-    make_sound = pick(rng, COUGHS) if kind == "cough" else any_thing
+    make_sound = pick(rng, COUGHS) if kind == "cough" else draw_object_sound
     sound = make_sound(rng)[: int((SECONDS - start - 0.1) * RATE)]
     first = int(start * RATE)
     source.samples[first : first + len(sound)] += sound * 10 ** (rng.uniform(-12, 6) / 20)

@@ -51,9 +51,9 @@ def excerpts(split: str, rng: np.random.Generator) -> Iterator[tuple[ts.Conversa
         if sum(map(bool, talk.speech.values())) < 2:
             continue
         if corpus != "primock57" and rng.random() < REDUCED_MEETING_SHARE:
-            talk = segmentation.among_few(talk, rng.choice(REDUCED_SIZES))
+            talk = segmentation.keep_main_speakers(talk, rng.choice(REDUCED_SIZES))
         style = segmentation.draw_key(SEGMENTATION_SHARES, rng)
-        if style in segmentation.HABITS:
+        if style in segmentation.SEGMENTATION_STYLES:
             talk = segmentation.recut(talk, style, rng)
             if rng.random() < GUEST_SHARE and talk.observed:
                 talk = copy.replace(segmentation.with_guests(talk, rng), marks_overlap=talk.marks_overlap)

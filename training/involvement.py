@@ -58,7 +58,7 @@ def variants(example: Example) -> dict[str, Example]:
     rng = np.random.default_rng(list(example.talk.name.encode()))
     return {
         "laughed speech": example,
-        "laughter": Example(segmentation.as_heard(example.talk, rng), example.labels),
+        "laughter": Example(segmentation.as_detector_output(example.talk, rng), example.labels),
         "speech": Example(replace(example.talk, laughter=None), example.labels),
     }
 

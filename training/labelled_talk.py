@@ -82,7 +82,7 @@ def _random_excerpt(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conve
 def _in_random_style(talk: ts.Conversation, shares: dict[str, float], rng: np.random.Generator) -> ts.Conversation:
     style = rng.choice(list(shares), p=list(shares.values()))
     if style == "heard":
-        return segmentation.as_heard(talk, rng)
+        return segmentation.as_detector_output(talk, rng)
     if style == "talkspurts":
         talk = replace(talk, speech=talk.talkspurts(rng.choice(TALKSPURT_GAPS_SECONDS)))
     elif style != "words" and any(talk.speech.values()):

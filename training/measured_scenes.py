@@ -21,7 +21,7 @@ _VOICE_SPLITS = {"training": "training", "development": "development", "evaluati
 """For each split of the meetings, the split of the voices and laughs."""
 
 
-def heard(talk: ts.Conversation, split: str) -> ts.Conversation:
+def detected_in_rendering(talk: ts.Conversation, split: str) -> ts.Conversation:
     """What the detector finds in a rendering of the meeting, on the meeting's own clock."""
     path = CACHE / f"{talk.name}.csv"
     if not path.exists():
@@ -53,7 +53,7 @@ def _render_and_detect(talk: ts.Conversation, voice_split: str) -> ts.Conversati
 
 def main(split: str) -> None:
     for meeting in icsi().conversations(split):
-        print(heard(meeting, split), flush=True)
+        print(detected_in_rendering(meeting, split), flush=True)
 
 
 if __name__ == "__main__":

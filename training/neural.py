@@ -14,10 +14,10 @@ import turnscope as ts
 from training import segmentation
 from training.corpora import human_talk
 from training.shipping import ship
-from turnscope.core.time import BRIDGE
+from turnscope.core.time import BRIDGE_SECONDS
 from turnscope.engines.network import Network
 from turnscope.turntaking.neural.history import AMI_STYLE, ICSI_STYLE, INPUTS, NO_STYLE
-from turnscope.turntaking.neural.learning import Example, drawn, train_network
+from turnscope.turntaking.neural.learning import Example, draw_from_pool, train_network
 from turnscope.turntaking.neural.outputs import GO_ON, GO_ON_LAUGHING, OUTPUTS, START, START_LAUGHING, TAKE_OVER
 
 WIDTH = 32
@@ -71,15 +71,15 @@ def draw_example(corpora: dict[str, list[ts.Conversation]], rng: np.random.Gener
     if rng.random() < UNKNOWN_LAUGHTER_SHARE:
         talk = copy.replace(talk, laughter=None)
     if corpus != "primock57" and rng.random() < REDUCED_MEETING_SHARE:
-        talk = segmentation.among_few(talk, rng.choice(REDUCED_SIZES))
+        talk = segmentation.keep_main_speakers(talk, rng.choice(REDUCED_SIZES))
 
     style = segmentation.draw_key(SEGMENTATION_SHARES, rng)
-    if style in segmentation.HABITS:
+    if style in segmentation.SEGMENTATION_STYLES:
         talk = segmentation.recut(talk, style, rng)
     has_guests = rng.random() < GUEST_SHARES.get(style, DEFAULT_GUEST_SHARE)
     if has_guests:
         talk = segmentation.with_guests(talk, rng)
-    frames = ts.Neural(bridge=0 if style == "words" else BRIDGE).frames(talk)
+    frames = ts.Neural(bridge=0 if style == "words" else BRIDGE_SECONDS).frames(talk)
 
     tells_corpus = style == "talkspurts" and not has_guests and rng.random() < CORPUS_STYLE_SHARE
     if not frames.names or frames.continues.sum() <= MIN_SCORED_FRAMES:
@@ -99,7 +99,7 @@ def train(steps: int = STEPS, width: int = WIDTH) -> ts.Neural:
     network = Network.random(INPUTS, width, BLOCKS, OUTPUTS, rng)
     for head, logit in INITIAL_LOGITS.items():
         network.weights["out_bias"][head] = logit
-    examples = drawn(fresh_examples(human_talk("training"), rng), POOL_SIZE, rng)
+    examples = draw_from_pool(fresh_examples(human_talk("training"), rng), POOL_SIZE, rng)
     return ts.Neural(network=train_network(network, examples, steps, LEARNING_RATE, rng))
 
 

@@ -18,7 +18,7 @@ from turnscope.core.chronogram import Chronogram
 from turnscope.engines.network import Network
 from turnscope.engines.optimiser import optimise
 from turnscope.engines.regression import sigmoid
-from turnscope.prediction.pauses import WAIT, Pauses
+from turnscope.prediction.pauses import WAIT_TICKS, Pauses
 from turnscope.prediction.timing import (
     NEXT_SPEAKER_HEAD,
     NextSpeakerNetwork,
@@ -27,7 +27,7 @@ from turnscope.prediction.timing import (
     softmax_over_participants,
 )
 from turnscope.turntaking.neural.history import INPUTS, all_inputs
-from turnscope.turntaking.neural.learning import drawn
+from turnscope.turntaking.neural.learning import draw_from_pool
 
 type Corpora = dict[str, list[ts.Conversation]]
 type Gradients = dict[str, np.ndarray]
@@ -93,7 +93,7 @@ def random_excerpt(corpora: Corpora, rng: np.random.Generator) -> ts.Conversatio
 
     is_meeting = corpus != "primock57"
     if is_meeting and rng.random() < P_SMALLER_GROUP and any(talk.speech.values()):
-        talk = segmentation.among_few(talk, rng.choice(SMALLER_GROUP_SIZES))
+        talk = segmentation.keep_main_speakers(talk, rng.choice(SMALLER_GROUP_SIZES))
     style = choose(SEGMENTATION_STYLES, rng)
     if style != "talkspurts" and any(talk.speech.values()):
         talk = segmentation.recut(talk, style, rng)
@@ -105,7 +105,7 @@ def next_speaker_targets(frames: Chronogram, pauses: Pauses) -> tuple[np.ndarray
     next_speakers = np.zeros(len(frames.times), int)
     weights = np.zeros(len(frames.times), np.float32)
     known = pauses.known
-    first_frames = last_frames(frames, pauses.times[known] + WAIT)
+    first_frames = last_frames(frames, pauses.times[known] + WAIT_TICKS)
     end_frames = last_frames(frames, pauses.times[known] + pauses.lengths[known]) + 1
     for first, end, speaker in zip(first_frames, end_frames, pauses.next[known], strict=True):
         next_speakers[first:end] = speaker
@@ -129,7 +129,7 @@ def random_example(corpora: Corpora, rng: np.random.Generator) -> Example | None
 def window_gradients(network: Network, example: Example, rng: np.random.Generator) -> Gradients:
     """The gradients of the cross-entropy losses over a random window of an example."""
     participants, frame_count = example.speech.shape
-    length = max(CELLS_PER_WINDOW // participants, 3 * network.reach)
+    length = max(CELLS_PER_WINDOW // participants, 3 * network.receptive_field)
     start = int(rng.integers(-length // 4, max(1, frame_count - length // 2)))
     frames = np.arange(max(0, start), min(frame_count, start + length))
     scored = (frames >= frames[0] + WARM_UP_FRAMES) | (frames[0] == 0)
@@ -150,7 +150,7 @@ def window_gradients(network: Network, example: Example, rng: np.random.Generato
 def train(corpora: Corpora, steps: int = STEPS, width: int = WIDTH) -> Network:
     rng = np.random.default_rng(0)
     attempts = (random_example(corpora, rng) for _ in itertools.count())
-    examples = drawn(filter(None, attempts), POOL_SIZE, rng)
+    examples = draw_from_pool(filter(None, attempts), POOL_SIZE, rng)
 
     def batch_gradients(network: Network) -> Gradients:
         windows = [window_gradients(network, next(examples), rng) for _ in range(WINDOWS_PER_STEP)]

@@ -11,9 +11,9 @@ from scipy.signal import lfilter
 from turnscope.acoustics.spectrum import RATE
 from turnscope.core.chronogram import Behaviour
 from turnscope.detection.training.learning import UNKNOWN
-from turnscope.synthesis.codecs import coded
-from turnscope.synthesis.noise import coloured, filtered, unit, wandering
-from turnscope.synthesis.voices import TICK_SAMPLES
+from turnscope.synthesis.codecs import apply_codec
+from turnscope.synthesis.noise import apply_filter, coloured_noise, unit_power, wandering_gain
+from turnscope.synthesis.voices import FRAME_SAMPLES
 
 _EQUALISER_HERTZ = np.geomspace(60, 8000, 9)
 _TILT_PIVOT_HERTZ = 600
@@ -45,11 +45,11 @@ class _Setup:
     equaliser_depth_db: float
 
 
-def coloured_anew(rng: np.random.Generator, samples: np.ndarray, depth: float) -> np.ndarray:
+def equalise_randomly(rng: np.random.Generator, samples: np.ndarray, depth: float) -> np.ndarray:
     """The samples through a random equaliser and tilt, whose gains have a deviation of `depth` dB."""
     bumps = rng.normal(0, depth, len(_EQUALISER_HERTZ))
     tilt = rng.normal(0, depth / 2.5) * np.log2(_EQUALISER_HERTZ / _TILT_PIVOT_HERTZ)
-    return filtered(samples, _EQUALISER_HERTZ, bumps + tilt)
+    return apply_filter(samples, _EQUALISER_HERTZ, bumps + tilt)
 
 
 def record(
@@ -61,7 +61,7 @@ def record(
         if setup.has_latency:
             track[:] = np.roll(track, rng.integers(-_LARGEST_LATENCY_SAMPLES, _LARGEST_LATENCY_SAMPLES))
         _add_noise(rng, track, setup)
-        track[:] = coloured_anew(rng, track, setup.equaliser_depth_db)
+        track[:] = equalise_randomly(rng, track, setup.equaliser_depth_db)
         if rng.random() < 0.07:
             _compress(rng, track)
         if setup.has_gates and rng.random() < 0.7:
@@ -74,7 +74,7 @@ def record(
         gain_db = rng.uniform(-11, 11)
         track *= np.float32(_NOMINAL_GAIN * 10 ** (gain_db / 20))
         if setup.codec:
-            track[:] = coded(track, setup.codec)
+            track[:] = apply_codec(track, setup.codec)
         elif rng.random() < 0.1:
             _limit_bandwidth(rng, track)
     if rng.random() < 0.5:
@@ -106,12 +106,12 @@ def _fan_schedule(rng: np.random.Generator, samples: int) -> np.ndarray:
 
 
 def _add_noise(rng: np.random.Generator, track: np.ndarray, setup: _Setup) -> None:
-    noise = coloured(rng, len(track), rng.uniform(0, 2.2))
-    noise = unit(coloured_anew(rng, noise, depth=3))
+    noise = coloured_noise(rng, len(track), rng.uniform(0, 2.2))
+    noise = unit_power(equalise_randomly(rng, noise, depth=3))
     if rng.random() < 0.15:
         noise += _hum(rng, len(track))
     if rng.random() < 0.25:
-        noise *= wandering(rng, len(track), rng.uniform(0.1, 3), rng.uniform(1, 6))
+        noise *= wandering_gain(rng, len(track), rng.uniform(0.1, 3), rng.uniform(1, 6))
     if setup.fan_is_on is not None:
         fan_db = min(rng.uniform(5, 20), setup.snr_db - 12)
         noise *= np.where(setup.fan_is_on, np.float32(10 ** (fan_db / 20)), np.float32(1))
@@ -127,14 +127,14 @@ def _hum(rng: np.random.Generator, samples: int) -> np.ndarray:
 
 
 def _tick_powers(track: np.ndarray) -> np.ndarray:
-    return np.square(track).reshape(-1, TICK_SAMPLES).mean(axis=1)
+    return np.square(track).reshape(-1, FRAME_SAMPLES).mean(axis=1)
 
 
 def _compress(rng: np.random.Generator, track: np.ndarray) -> None:
     smoothed_power = lfilter([0.1], [1, -0.9], _tick_powers(track))
     threshold = 10 ** rng.uniform(-2.5, -0.5)
     strength = rng.uniform(0.1, 0.35)
-    track *= np.repeat((1 + smoothed_power / threshold) ** -strength, TICK_SAMPLES)
+    track *= np.repeat((1 + smoothed_power / threshold) ** -strength, FRAME_SAMPLES)
 
 
 def _gate(rng: np.random.Generator, track: np.ndarray, labels: np.ndarray) -> None:
@@ -147,20 +147,20 @@ def _gate(rng: np.random.Generator, track: np.ndarray, labels: np.ndarray) -> No
     hold_ticks = rng.integers(5, 40)
     lookahead_ticks = rng.integers(4)
     held = np.convolve(is_triggered, np.ones(hold_ticks))[lookahead_ticks:]
-    is_open = held[: len(track) // TICK_SAMPLES] > 0
+    is_open = held[: len(track) // FRAME_SAMPLES] > 0
     closed_gain = rng.choice([0, 0, 0.01, 0.1])
-    track *= np.repeat(np.where(is_open, 1, closed_gain).astype(np.float32), TICK_SAMPLES)
+    track *= np.repeat(np.where(is_open, 1, closed_gain).astype(np.float32), FRAME_SAMPLES)
 
 
 def _mute(rng: np.random.Generator, track: np.ndarray) -> None:
     """Silence 2 to 30 s, which may begin before the scene does."""
-    first_tick = int(rng.integers(-1000, len(track) // TICK_SAMPLES))
+    first_tick = int(rng.integers(-1000, len(track) // FRAME_SAMPLES))
     last_tick = first_tick + int(rng.integers(200, 3000))
-    track[max(0, first_tick) * TICK_SAMPLES : max(0, last_tick) * TICK_SAMPLES] = 0
+    track[max(0, first_tick) * FRAME_SAMPLES : max(0, last_tick) * FRAME_SAMPLES] = 0
 
 
 def _clear_inaudible_labels(track: np.ndarray, labels: np.ndarray) -> None:
-    is_audible = track.reshape(-1, TICK_SAMPLES).any(axis=1)
+    is_audible = track.reshape(-1, FRAME_SAMPLES).any(axis=1)
     labels[~is_audible & (labels > 0)] = UNKNOWN
     audible_nearby = np.convolve(is_audible, np.ones(_UNKNOWN_WINDOW_TICKS), "same")
     labels[audible_nearby == 0] = Behaviour.SILENCE
@@ -170,4 +170,4 @@ def _limit_bandwidth(rng: np.random.Generator, track: np.ndarray) -> None:
     cutoff = rng.choice([3_600, 5_000, 7_000])
     hertz = np.array([0, 150, 300, cutoff, cutoff + 400])
     gains_db = np.array([-30, -15, 0, 0, -90])
-    track[:] = filtered(track, hertz, gains_db)
+    track[:] = apply_filter(track, hertz, gains_db)

@@ -14,7 +14,7 @@ import numpy as np
 
 import turnscope as ts
 from training import sounds as stock
-from training.corpora import data_folder, icsi, meetings
+from training.corpora import ami_meetings, data_folder, icsi
 from turnscope.synthesis import sounds
 from turnscope.synthesis.scene import SoundSampler
 
@@ -51,7 +51,7 @@ class _Participant:
     laughter: list[tuple[float, float]]
 
 
-def stretch(
+def draw_excerpt(
     rng: np.random.Generator, talks: list[ts.Conversation], seconds: float, people: int, laughing: bool = False
 ) -> ts.Conversation:
     """Draw a lively excerpt of one of the conversations.
@@ -129,7 +129,7 @@ def scene(
     """
     seed = [SPLITS.index(split), list(PEOPLE).index(kind), index, laughing]
     people = PEOPLE[kind][index % len(PEOPLE[kind])]
-    talk = stretch(np.random.default_rng(seed), _timings(split, laughing), SECONDS, people, laughing)
+    talk = draw_excerpt(np.random.default_rng(seed), _timings(split, laughing), SECONDS, people, laughing)
     if silent:
         talk = copy.replace(talk, speech={**talk.speech, "ch3": ()})
     room = ts.Room(kind, bleed=bleed, codec=CODECS[index % len(CODECS)], disturbances=disturbances)
@@ -149,7 +149,7 @@ def _timings(split: str, laughing: bool) -> list[ts.Conversation]:
     """ICSI's meetings for scenes with laughter, and otherwise AMI's."""
     if laughing:
         return list(icsi().conversations("evaluation" if split == "test" else split))
-    return meetings("unseen" if split == "test" else split)
+    return ami_meetings("unseen" if split == "test" else split)
 
 
 def _disturbances(split: str) -> list[SoundSampler]:

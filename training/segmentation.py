@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 import turnscope as ts
-from turnscope.core.time import BRIDGE, TICKS_PER_SECOND
+from turnscope.core.time import BRIDGE_SECONDS, TICKS_PER_SECOND
 from turnscope.measures.floor import floor
 from turnscope.measures.timeline import Timeline
 
@@ -69,13 +69,13 @@ def as_cues(speech: Speech, rng: np.random.Generator) -> Speech:
     """Imitate subtitles: one speaker at a time, no feedback, and a cue often held until the next begins."""
     longest_hold = rng.choice([0, 0.5, 2])
     bridge = log_uniform(0.3, 4, rng)
-    turns = floor(Timeline.of(ts.Conversation(speech), BRIDGE))
+    turns = floor(Timeline.of(ts.Conversation(speech), BRIDGE_SECONDS))
     next_starts = np.append(turns.starts[1:], turns.ends[-1:])
     is_held = next_starts - turns.ends < longest_hold * TICKS_PER_SECOND
     cue_ends = np.where(is_held, next_starts, turns.ends)
     cues = {}
     for row, (name, spans) in enumerate(speech.items()):
-        is_theirs = turns.who == row
+        is_theirs = turns.speakers == row
         holds = ts.Spans.from_ticks(turns.ends[is_theirs], cue_ends[is_theirs])
         on_screen = ts.Spans.from_ticks(turns.starts[is_theirs], cue_ends[is_theirs])
         cues[name] = (spans.bridge(bridge) | holds) & on_screen
@@ -84,17 +84,17 @@ def as_cues(speech: Speech, rng: np.random.Generator) -> Speech:
 
 def as_recognised(speech: Speech, rng: np.random.Generator) -> Speech:
     """Imitate a speech recogniser on one mixed track: in overlap, only the last to start is heard."""
-    timeline = Timeline.of(ts.Conversation(speech), BRIDGE)
+    timeline = Timeline.of(ts.Conversation(speech), BRIDGE_SECONDS)
     starts = timeline.starts[timeline.solos]
     ends = timeline.ends[timeline.solos]
-    speakers = timeline.who[timeline.solos]
+    speakers = timeline.speakers[timeline.solos]
     ends = np.minimum(ends, np.append(starts[1:], ends[-1:]))
     return {
         name: ts.Spans.from_ticks(starts[speakers == row], ends[speakers == row]) for row, name in enumerate(speech)
     }
 
 
-HABITS: dict[str, Callable[[Speech, np.random.Generator], Speech]] = {
+SEGMENTATION_STYLES: dict[str, Callable[[Speech, np.random.Generator], Speech]] = {
     "detected": as_detected,
     "utterances": as_utterances,
     "cues": as_cues,
@@ -106,7 +106,7 @@ _STYLES_WITHOUT_OVERLAP = ("cues", "recognised")
 
 def recut(talk: ts.Conversation, style: str, rng: np.random.Generator) -> ts.Conversation:
     """Return the conversation with its speech in one of the imitated segmentation styles."""
-    speech = HABITS[style](dict(talk.speech), rng)
+    speech = SEGMENTATION_STYLES[style](dict(talk.speech), rng)
     return copy.replace(talk, speech=speech, marks_overlap=style not in _STYLES_WITHOUT_OVERLAP)
 
 
@@ -116,7 +116,7 @@ _SPEECH_MISS_DECAY_SECONDS = 0.3
 _FALSE_TALKSPURTS_PER_FALSE_LAUGH = 3
 
 
-def as_heard(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
+def as_detector_output(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation:
     """Imitate `detect`: laughed speech is laughter, some soft sounds are missed, and a few are false alarms."""
     edge_deviation = rng.uniform(0.01, 0.06)
     padding = rng.uniform(-0.01, 0.05)
@@ -149,7 +149,7 @@ def as_heard(talk: ts.Conversation, rng: np.random.Generator) -> ts.Conversation
         detected = detect(talkspurts, miss_probabilities, edge_deviation)
         false_talkspurts = random_spans(false_talkspurts_per_hour, shortest=0.1, longest=0.5)
         dropouts = random_spans(per_hour=rng.uniform(0, 400), shortest=0.2, longest=0.35)
-        speech[name] = (detected | false_talkspurts).bridge(BRIDGE) - dropouts - laughter[name]
+        speech[name] = (detected | false_talkspurts).bridge(BRIDGE_SECONDS) - dropouts - laughter[name]
     return copy.replace(talk, speech=speech, laughter=laughter if talk.laughter else talk.laughter)
 
 
@@ -157,7 +157,7 @@ _TURN_BRIDGE_SECONDS = 1.5
 _SHORTEST_CUT_TURN_SECONDS = 1
 
 
-def among_few(talk: ts.Conversation, count: int) -> ts.Conversation:
+def keep_main_speakers(talk: ts.Conversation, count: int) -> ts.Conversation:
     """Keep the `count` most talkative participants, and cut out the time in which the others hold the floor."""
     kept = sorted(talk.speech, key=lambda name: -talk.speech[name].duration)[:count]
     kept_speech = ts.Spans.union(talk.speech[name] for name in kept)

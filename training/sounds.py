@@ -20,9 +20,9 @@ from training.corpora import data_folder
 from turnscope.acoustics.spectrum import RATE, spectra
 from turnscope.core.spans import Spans
 from turnscope.detection import bouts
-from turnscope.synthesis.noise import filtered, unit, wandering
+from turnscope.synthesis.noise import apply_filter, unit_power, wandering_gain
 from turnscope.synthesis.sounds import push_envelope
-from turnscope.synthesis.voices import TICK_SAMPLES, Clip, find_voices, read_clip
+from turnscope.synthesis.voices import FRAME_SAMPLES, Clip, find_voices, read_clip
 
 DEVELOPMENT_STRIDE = 8
 """One in so many of the voices that may be trained on is kept for development."""
@@ -109,7 +109,7 @@ def voiced_share(path: Path) -> float:
     samples = clip(path).samples
     (frames,) = np.concatenate(list(spectra([samples[None]])), axis=1)
     whole_file = Spans([(0, len(samples) / RATE)])
-    return bouts.voicing(frames, whole_file)[0]
+    return bouts.voiced_fractions(frames, whole_file)[0]
 
 
 @cache
@@ -133,28 +133,28 @@ def _holds_voice(sample: Path) -> bool:
     return any(word in sample.name for word in VOCAL_SAMPLE_NAMES)
 
 
-def faster(source: Clip, speed: float) -> Clip:
+def change_speed(source: Clip, speed: float) -> Clip:
     """Play a clip `speed` times as fast, which changes its pitch and its pace together, like a tape."""
     frame_count = int(len(source.active) / speed)
     original_frames = ((np.arange(frame_count) + 0.5) * speed).astype(int)
     samples = soxr.resample(np.pad(source.samples, (0, RESAMPLING_PADDING)), RATE * speed, RATE, "LQ")
-    return Clip(samples[: frame_count * TICK_SAMPLES], source.level[original_frames], source.active[original_frames])
+    return Clip(samples[: frame_count * FRAME_SAMPLES], source.level[original_frames], source.active[original_frames])
 
 
 def perturb_speed(rng: np.random.Generator, source: Clip, log_speeds: tuple[float, float]) -> Clip:
     """Play a clip at a random speed, whose natural logarithm is drawn from that range."""
-    return faster(source, np.exp(rng.uniform(*log_speeds)))
+    return change_speed(source, np.exp(rng.uniform(*log_speeds)))
 
 
-def whispered(rng: np.random.Generator, voice: np.ndarray) -> np.ndarray:
+def whisper(rng: np.random.Generator, voice: np.ndarray) -> np.ndarray:
     """Turn speech into a whisper of the same power: noise with the voice's formants, except for the lowest."""
     _, _, voice_spectra = stft(voice, nperseg=256)
     _, _, noise_spectra = stft(rng.standard_normal(len(voice), np.float32), nperseg=256)
     # Smoothing along frequency removes the harmonics.
     envelopes = np.sqrt(uniform_filter1d(np.abs(voice_spectra) ** 2, size=5, axis=0).clip(0))
     _, shaped_noise = istft(envelopes * noise_spectra)
-    whisper = filtered(shaped_noise[: len(voice)], hertz=[0, 400, 1_200, 8_000], decibels=[-30, -15, 0, 0])
-    return unit(whisper) * voice.std()
+    whisper = apply_filter(shaped_noise[: len(voice)], hertz=[0, 400, 1_200, 8_000], decibels=[-30, -15, 0, 0])
+    return unit_power(whisper) * voice.std()
 
 
 def _draw_grain(rng: np.random.Generator, seconds: float, *, voiced: bool) -> np.ndarray:
@@ -166,10 +166,10 @@ def _draw_grain(rng: np.random.Generator, seconds: float, *, voiced: bool) -> np
             break
     sound = perturb_speed(rng, clip(burst.path), log_speeds=(-0.25, 0.3))
     loud_frames = np.flatnonzero(sound.level > sound.level.max() - GRAIN_RANGE_DB)
-    first = rng.choice(loud_frames) * TICK_SAMPLES
+    first = rng.choice(loud_frames) * FRAME_SAMPLES
     length = round(seconds * RATE)
     grain = sound.samples[first : first + length]
-    return unit(np.pad(grain, (0, length - len(grain))))
+    return unit_power(np.pad(grain, (0, length - len(grain))))
 
 
 def spliced_cough(rng: np.random.Generator) -> np.ndarray:
@@ -180,7 +180,7 @@ def spliced_cough(rng: np.random.Generator) -> np.ndarray:
     onset_voice = _draw_grain(rng, seconds, voiced=True)
     catch_voice = _draw_grain(rng, seconds, voiced=True)
     treble_db = rng.uniform(0, 22)
-    blast_air = unit(filtered(blast_air, hertz=[0, 500, 3_000, 8_000], decibels=[0, 0, treble_db, treble_db]))
+    blast_air = unit_power(apply_filter(blast_air, hertz=[0, 500, 3_000, 8_000], decibels=[0, 0, treble_db, treble_db]))
 
     middle_gain = 10 ** (-rng.uniform(4, 22) / 20)
     growl_gain = rng.uniform(0, 1.2)
@@ -196,7 +196,7 @@ def spliced_cough(rng: np.random.Generator) -> np.ndarray:
         catch_seconds = rng.uniform(0.02, 0.04)
         catch_envelope = np.exp(-np.square((time - end + catch_before_end) / catch_seconds))
 
-        growl = unit(onset_voice * wandering(rng, len(time), seconds=rng.uniform(0.002, 0.01), decibels=9))
+        growl = unit_power(onset_voice * wandering_gain(rng, len(time), seconds=rng.uniform(0.002, 0.01), decibels=9))
         air = np.roll(blast_air, shift=400 * number)  # so that no two bursts are the same
         blast = (air + growl_gain * growl) * blast_envelope
         middle = middle_air * middle_gain * np.exp(-time / seconds)
@@ -209,7 +209,7 @@ def spliced_cough(rng: np.random.Generator) -> np.ndarray:
         pause_seconds = rng.uniform(max(0, MIN_COUGH_PERIOD_SECONDS - end), 0.2)
         gain = rng.uniform(0.6, 1) ** number
         parts += [burst[: round(end * RATE)] * gain, np.zeros(round(pause_seconds * RATE))]
-    return unit(np.concatenate(parts))
+    return unit_power(np.concatenate(parts))
 
 
 def spliced_throat_clearing(rng: np.random.Generator) -> np.ndarray:
@@ -223,9 +223,9 @@ def spliced_throat_clearing(rng: np.random.Generator) -> np.ndarray:
         time = np.arange(round(push_seconds * RATE)) / RATE
         voice = voice_grain[: len(time)]
         air = np.roll(air_grain, shift=900 * number)[: len(time)]  # so that no two pushes are the same
-        rasp = wandering(rng, len(time), seconds=rng.uniform(0.002, 0.015), decibels=rng.uniform(6, 16))
+        rasp = wandering_gain(rng, len(time), seconds=rng.uniform(0.002, 0.015), decibels=rng.uniform(6, 16))
         air_gain = rng.uniform(0.1, 1.2)
-        push = unit((voice + air_gain * air) * rasp)
+        push = unit_power((voice + air_gain * air) * rasp)
         if number == push_count - 1 and rng.random() < 0.5:
             push = _fade_into_hum(rng, push, voice, time)
 
@@ -234,7 +234,7 @@ def spliced_throat_clearing(rng: np.random.Generator) -> np.ndarray:
         pause_seconds = rng.uniform(0.02, 0.14)
         parts += [push * envelope * gain, np.zeros(round(pause_seconds * RATE))]
     muffling_db = rng.uniform(0, 25) * np.array([0, 0, 0.7, 1])
-    return unit(filtered(np.concatenate(parts), hertz=[0, 500, 1_500, 8_000], decibels=-muffling_db))
+    return unit_power(apply_filter(np.concatenate(parts), hertz=[0, 500, 1_500, 8_000], decibels=-muffling_db))
 
 
 def _fade_into_hum(rng: np.random.Generator, push: np.ndarray, voice: np.ndarray, time: np.ndarray) -> np.ndarray:
@@ -242,4 +242,4 @@ def _fade_into_hum(rng: np.random.Generator, push: np.ndarray, voice: np.ndarray
     fade_position = rng.uniform(0.2, 0.6)
     hum_share = np.clip((time / time[-1] - fade_position) * 4, 0, 1)
     hum_gain = rng.uniform(0.3, 1)
-    return push * (1 - hum_share) + unit(voice) * hum_share * hum_gain
+    return push * (1 - hum_share) + unit_power(voice) * hum_share * hum_gain

@@ -11,14 +11,14 @@ import numpy as np
 
 import turnscope as ts
 from training import sounds as stock
-from training.recorders import coloured_anew
+from training.recorders import equalise_randomly
 from turnscope.acoustics.decibels import amplitude_gain
 from turnscope.acoustics.spectrum import RATE
 from turnscope.detection.training.learning import NOT_LAUGHTER
 from turnscope.synthesis import sounds
-from turnscope.synthesis.laying import DrySource, add_at_random_time
-from turnscope.synthesis.noise import filtered, unit, wandering
-from turnscope.synthesis.voices import FRAME_SECONDS, FRAMES_PER_SECOND, TICK_SAMPLES, Clip
+from turnscope.synthesis.noise import apply_filter, unit_power, wandering_gain
+from turnscope.synthesis.sources import DrySource, add_at_random_time
+from turnscope.synthesis.voices import FRAME_SAMPLES, FRAME_SECONDS, FRAMES_PER_SECOND, Clip
 
 SPEECH = ts.Behaviour.SPEECH
 LAUGHTER = ts.Behaviour.LAUGHTER
@@ -96,7 +96,9 @@ def pick[Item](rng: np.random.Generator, options: Sequence[Item]) -> Item:
     return options[rng.integers(len(options))]
 
 
-def mouth_of(rng: np.random.Generator, talk: ts.Conversation, name: str, silent: bool, fidgeting: float) -> DrySource:
+def make_source(
+    rng: np.random.Generator, talk: ts.Conversation, name: str, silent: bool, fidgeting: float
+) -> DrySource:
     """Make one participant's dry source.
 
     Args:
@@ -112,13 +114,13 @@ def mouth_of(rng: np.random.Generator, talk: ts.Conversation, name: str, silent:
         _add_laughter(rng, source, talk.laughter[name])
         _add_speech(rng, source, talk.speech[name] - talk.laughter[name].pad(LAUGH_MARGIN_SECONDS), clips)
         for _ in range(rng.poisson(BURSTS_PER_SCENE)):
-            laugh = any_laugh(rng) if rng.random() < BURST_IS_LAUGH_PROBABILITY else None
+            laugh = draw_laugh(rng) if rng.random() < BURST_IS_LAUGH_PROBABILITY else None
             put_burst(rng, source, laugh, at=int(rng.integers(LATEST_BURST_FRAME)))
     for _ in range(rng.poisson(COUGHS_PER_SCENE)):
         draw_cough = pick(rng, COUGHS)
         source.add_disturbance(draw_cough(rng), level=rng.uniform(*COUGH_DB))
     for _ in range(rng.poisson(fidgeting)):
-        sound = any_thing(rng)
+        sound = draw_object_sound(rng)
         level = rng.uniform(*OBJECT_DB)
         source.add_disturbance(sound, level, only_if_silent=rng.random() < OBJECT_AVOIDS_VOICE_PROBABILITY)
     return source
@@ -132,14 +134,14 @@ def _draw_voice(rng: np.random.Generator) -> list[Clip]:
         voices = voices[-PROLIFIC_VOICES:]
     files = pick(rng, voices)
     paths = [pick(rng, files) for _ in range(min(len(files), MAX_CLIPS_PER_VOICE))]
-    return [stock.faster(stock.clip(path), speed) for path in paths]
+    return [stock.change_speed(stock.clip(path), speed) for path in paths]
 
 
 def _add_laughter(rng: np.random.Generator, source: DrySource, laughter: ts.Spans) -> None:
     """Fill each bout with pieces of one laugh or of three."""
     for start, end in laughter:
         if end - start > MIN_LAUGH_SECONDS:
-            laughs = [any_laugh(rng) for _ in range(rng.choice([1, 3]))]
+            laughs = [draw_laugh(rng) for _ in range(rng.choice([1, 3]))]
             source.fill(start, min(end, start + MAX_LAUGH_SECONDS), partial(pick, rng, laughs), LAUGHTER)
 
 
@@ -190,13 +192,13 @@ def _draw_feedback_sound(rng: np.random.Generator) -> Clip:
     path = pick(rng, stock.feedback_sounds())
     sound = stock.perturb_speed(rng, stock.clip(path), FEEDBACK_LOG_SPEEDS)
     if rng.random() < HUMMING_PROBABILITY:
-        hum = filtered(sound.samples, hertz=[0, 300, 700, 8_000], decibels=[0, 0, -20, -30])
+        hum = apply_filter(sound.samples, hertz=[0, 300, 700, 8_000], decibels=[0, 0, -20, -30])
         hum *= sound.samples.std() / hum.std()
         return Clip(hum, sound.level, sound.active & (sound.level > AUDIBLE_HUM_DB))
     return sound
 
 
-def any_laugh(rng: np.random.Generator) -> Clip:
+def draw_laugh(rng: np.random.Generator) -> Clip:
     """Draw a training laugh or chuckle, at a random speed."""
     files = stock.chuckles() if rng.random() < CHUCKLE_PROBABILITY else pick(rng, stock.laughers("training"))
     return stock.perturb_speed(rng, stock.clip(pick(rng, files)), BURST_LOG_SPEEDS)
@@ -233,7 +235,7 @@ def _draw_other_burst(rng: np.random.Generator) -> tuple[Clip, int]:
     return sound, label
 
 
-def any_thing(rng: np.random.Generator) -> np.ndarray:
+def draw_object_sound(rng: np.random.Generator) -> np.ndarray:
     """Draw the sound of an object at unit power: a synthetic one, or an excerpt of a recording at a random speed."""
     if rng.random() < SYNTHETIC_OBJECT_PROBABILITY:
         draw_sound = pick(rng, sounds.OBJECT_SOUNDS)
@@ -241,14 +243,14 @@ def any_thing(rng: np.random.Generator) -> np.ndarray:
     whole = stock.clip(pick(rng, stock.object_sounds()))
     first = int(rng.integers(max(1, len(whole.active) - OBJECT_END_MARGIN_FRAMES)))
     stop = first + int(rng.integers(*OBJECT_FRAMES))
-    samples = whole.samples[first * TICK_SAMPLES : stop * TICK_SAMPLES]
+    samples = whole.samples[first * FRAME_SAMPLES : stop * FRAME_SAMPLES]
     excerpt = Clip(samples, whole.level[first:stop], whole.active[first:stop])
     sound = stock.perturb_speed(rng, excerpt, OBJECT_LOG_SPEEDS).samples
     fade_over_last_eighth = np.linspace(8, 0, len(sound)).clip(0, 1)
-    return unit(sound * fade_over_last_eighth)
+    return unit_power(sound * fade_over_last_eighth)
 
 
-def bridged(behaviours: np.ndarray) -> np.ndarray:
+def bridge_labels(behaviours: np.ndarray) -> np.ndarray:
     """Copy [frames] labels, and fill the short silent gaps within each label."""
     labels = behaviours.copy()
     for label, gap in BRIDGE_SECONDS.items():
@@ -258,15 +260,15 @@ def bridged(behaviours: np.ndarray) -> np.ndarray:
     return labels
 
 
-def livelier(rng: np.random.Generator, samples: np.ndarray) -> np.ndarray:
+def vary_voice(rng: np.random.Generator, samples: np.ndarray) -> np.ndarray:
     """Vary a voice's timbre and level, since spontaneous talk varies more in level than reading does."""
-    swings = wandering(rng, len(samples), seconds=rng.uniform(0.3, 2), decibels=rng.uniform(0, 5))
-    recoloured = coloured_anew(rng, samples, 2)
+    swings = wandering_gain(rng, len(samples), seconds=rng.uniform(0.3, 2), decibels=rng.uniform(0, 5))
+    recoloured = equalise_randomly(rng, samples, 2)
     level = rng.uniform(-4, 4)
     return recoloured * swings * amplitude_gain(level)
 
 
-def handle(rng: np.random.Generator, track: np.ndarray, source: DrySource, fidgeting: float) -> None:
+def add_microphone_noises(rng: np.random.Generator, track: np.ndarray, source: DrySource, fidgeting: float) -> None:
     """Add what only the wearer's own microphone picks up: breaths, and on average `fidgeting` handling noises."""
     breath_level = rng.uniform(*BREATH_DB)
     mean_breaths = rng.uniform(*BREATHS_PER_SCENE)
@@ -275,7 +277,7 @@ def handle(rng: np.random.Generator, track: np.ndarray, source: DrySource, fidge
         level = breath_level + rng.uniform(*BREATH_OFFSET_DB)
         add_at_random_time(rng, track, breath, level, busy=source.behaviours)
     for _ in range(rng.poisson(fidgeting)):
-        sound = any_thing(rng)
+        sound = draw_object_sound(rng)
         level = rng.uniform(*HANDLING_DB)
         avoids_voice = rng.random() < HANDLING_AVOIDS_VOICE_PROBABILITY
         add_at_random_time(rng, track, sound, level, busy=source.behaviours if avoids_voice else None)

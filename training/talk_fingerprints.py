@@ -7,7 +7,7 @@ import numpy as np
 
 import turnscope as ts
 from training import segmentation
-from training.corpora import meetings
+from training.corpora import ami_meetings
 from training.labelled_talk import meeting, meeting_names
 from turnscope.labelling.talk.fingerprints import FINGERPRINTS_FILE, MATCH_SCORE, fingerprint, match_score
 
@@ -15,7 +15,7 @@ EXCERPT_START_SECONDS = 300.13  # not a multiple of the fingerprints' step
 EXCERPT_SECONDS = (60, 120, 300, np.inf)
 STYLES = {
     "word times": lambda talk, rng: talk,
-    "as detected": segmentation.as_heard,
+    "as detected": segmentation.as_detector_output,
     "utterances": lambda talk, rng: segmentation.recut(talk, "utterances", rng),
     "subtitle cues": lambda talk, rng: segmentation.recut(talk, "cues", rng),
 }
@@ -37,7 +37,7 @@ def print_scores(title: str, talks: list[ts.Conversation]) -> None:
 def main() -> None:
     seen = [meeting(name) for name in sorted(meeting_names("training", "development"))]
     write_fingerprints(seen)
-    print_scores("AMI, unseen", meetings("training"))
+    print_scores("AMI, unseen", ami_meetings("training"))
     rng = np.random.default_rng(0)
     for seconds in EXCERPT_SECONDS:
         excerpts = [_excerpt(talk, seconds) for talk in seen[::4]]

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from turnscope.detection.api import examine as examine
     from turnscope.detection.hmm.detector import HMMDetector as HMMDetector
     from turnscope.detection.hmm.smoothing import Smoothing as Smoothing
-    from turnscope.detection.pipeline import Detection as Detection
+    from turnscope.detection.results import Detection as Detection
     from turnscope.detection.training.api import train_laughter as train_laughter
     from turnscope.detection.training.api import train_mixtures as train_mixtures
     from turnscope.io.corpora.ami import AMI as AMI
@@ -58,21 +58,21 @@ if TYPE_CHECKING:
     from turnscope.synthesis.scene import Room as Room
     from turnscope.synthesis.scene import Scene as Scene
     from turnscope.synthesis.scene import render as render
-    from turnscope.turntaking.direct import Direct as Direct
-    from turnscope.turntaking.edo import DO as DO
-    from turnscope.turntaking.edo import EDO as EDO
-    from turnscope.turntaking.gedo import GeneralisedEDO as GeneralisedEDO
-    from turnscope.turntaking.independent import Independent as Independent
-    from turnscope.turntaking.ising import Ising as Ising
+    from turnscope.turntaking.markov.direct import Direct as Direct
+    from turnscope.turntaking.markov.edo import DO as DO
+    from turnscope.turntaking.markov.edo import EDO as EDO
+    from turnscope.turntaking.markov.gedo import GeneralisedEDO as GeneralisedEDO
+    from turnscope.turntaking.markov.independent import Independent as Independent
+    from turnscope.turntaking.markov.ising import Ising as Ising
+    from turnscope.turntaking.markov.ngram import NGram as NGram
+    from turnscope.turntaking.markov.oracle import Oracle as Oracle
     from turnscope.turntaking.neural.model import Neural as Neural
-    from turnscope.turntaking.ngram import NGram as NGram
-    from turnscope.turntaking.oracle import Oracle as Oracle
     from turnscope.turntaking.perplexity import Perplexity as Perplexity
     from turnscope.turntaking.perplexity import perplexity as perplexity
     from turnscope.turntaking.registry import turn_taking_model as turn_taking_model
     from turnscope.turntaking.simulation import simulate as simulate
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 _MODULES = {
     "analysis.pipeline": ["Analysis", "analyze", "demo"],
@@ -82,7 +82,7 @@ _MODULES = {
     "core.errors": ["InputError"],
     "core.spans": ["Spans"],
     "detection.api": ["detect", "examine"],
-    "detection.pipeline": ["Detection"],
+    "detection.results": ["Detection"],
     "detection.hmm.detector": ["HMMDetector"],
     "detection.hmm.smoothing": ["Smoothing"],
     "detection.training.api": ["train_laughter", "train_mixtures"],
@@ -110,14 +110,14 @@ _MODULES = {
     "prosodics.features": ["Prosody", "prosody"],
     "prosodics.spectrogram": ["ffv_spectrogram"],
     "synthesis.scene": ["Room", "Scene", "render"],
-    "turntaking.direct": ["Direct"],
-    "turntaking.edo": ["DO", "EDO"],
-    "turntaking.gedo": ["GeneralisedEDO"],
-    "turntaking.independent": ["Independent"],
-    "turntaking.ising": ["Ising"],
+    "turntaking.markov.direct": ["Direct"],
+    "turntaking.markov.edo": ["DO", "EDO"],
+    "turntaking.markov.gedo": ["GeneralisedEDO"],
+    "turntaking.markov.independent": ["Independent"],
+    "turntaking.markov.ising": ["Ising"],
     "turntaking.neural.model": ["Neural"],
-    "turntaking.ngram": ["NGram"],
-    "turntaking.oracle": ["Oracle"],
+    "turntaking.markov.ngram": ["NGram"],
+    "turntaking.markov.oracle": ["Oracle"],
     "turntaking.perplexity": ["Perplexity", "perplexity"],
     "turntaking.registry": ["turn_taking_model"],
     "turntaking.simulation": ["simulate"],

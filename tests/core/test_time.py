@@ -3,7 +3,7 @@
 import pytest
 
 import turnscope as ts
-from turnscope.core.time import clock, decimal, milliseconds, parse_time
+from turnscope.core.time import format_clock, format_seconds, milliseconds, parse_time
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,6 @@ def test_bad_times_are_refused(text, cause):
 
 
 def test_times_as_text_and_in_milliseconds():
-    assert [decimal(1.5), decimal(1.00025)] == ["1.500", "1.00025"]
-    assert [clock(59.6), clock(3723)] == ["1:00", "1:02:03"]
+    assert [format_seconds(1.5), format_seconds(1.00025)] == ["1.500", "1.00025"]
+    assert [format_clock(59.6), format_clock(3723)] == ["1:00", "1:02:03"]
     assert [milliseconds(0.0004), milliseconds(0.0005), milliseconds(0.0025)] == [0, 1, 3]

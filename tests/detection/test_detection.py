@@ -10,7 +10,7 @@ import turnscope as ts
 from turnscope.acoustics.framing import framed
 from turnscope.analysis.pipeline import DEMO
 from turnscope.detection.features import FEATURE_NAMES, network_inputs
-from turnscope.detection.preparing import prepare
+from turnscope.detection.pipeline import prepare
 from turnscope.detection.registry import find_detector
 from turnscope.io.audio.tracks import Tracks
 from turnscope.measures.detection_error import DetectionError, detection_error

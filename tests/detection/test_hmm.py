@@ -47,13 +47,13 @@ def test_rotation_equals_averaging_over_every_reordering():
 
 @pytest.mark.parametrize(("most", "states"), [((3, 3), 10**3), ((1, 1), 1 + 3 * 9), ((1, 2), 28 + 3 * (81 - 25))])
 def test_the_pruned_topologies_have_the_right_states_and_sum_to_one(most, states):
-    pruned = topology.product(3, (5, 5), most, TRANSITIONS).topology
+    pruned = topology.build_joint_topology(3, (5, 5), most, TRANSITIONS).topology
     assert len(pruned.initial) == states
     assert np.bincount(pruned.sources, np.exp(pruned.weights)) == pytest.approx(1)
 
 
 def test_everyone_may_laugh_while_only_one_may_speak():
-    behaviours = topology.product(4, (1, 1, 1), (1, 1), TRANSITIONS).behaviours
+    behaviours = topology.build_joint_topology(4, (1, 1, 1), (1, 1), TRANSITIONS).behaviours
     assert (behaviours == ts.Behaviour.SPEECH).sum(axis=1).max() == 1
     assert (behaviours == ts.Behaviour.LAUGHTER).sum(axis=1).max() == 4
 

@@ -47,7 +47,7 @@ def test_a_laugh_takes_its_time_from_speech_and_a_flicker_is_none():
 def test_voicing_is_measured_for_each_bout():
     samples = np.concatenate([trill(1, 200), np.random.default_rng(0).normal(0, 0.05, RATE)]).astype(np.float32)
     (track,) = np.concatenate(list(spectra([samples[None]])), axis=1)
-    voiced, breathy = bouts.voicing(track, ts.Spans([(0, 0.9), (1.1, 2)]))
+    voiced, breathy = bouts.voiced_fractions(track, ts.Spans([(0, 0.9), (1.1, 2)]))
     assert voiced > 0.6 > bouts.VOICED_FRACTION > breathy
 
 

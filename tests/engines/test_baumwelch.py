@@ -32,5 +32,5 @@ def test_the_forward_pass_sums_over_all_paths(sequences, models):
 def test_each_step_of_training_raises_the_likelihood(sequences, models):
     for _ in range(5):
         before = models.log_likelihoods(sequences).sum(axis=1)
-        models = models.improved(sequences)
+        models = models.reestimate(sequences)
         assert (models.log_likelihoods(sequences).sum(axis=1) > before).all()

@@ -44,8 +44,8 @@ def test_a_frame_affects_exactly_the_outputs_within_reach(two_way):
     changed = inputs.copy()
     changed[:, 20] += 3
     affected = np.flatnonzero((run(network, inputs) != run(network, changed)).any(axis=(0, 2)))
-    first = 20 - network.reach if two_way else 20
-    assert affected.tolist() == list(range(first, 20 + network.reach + 1))
+    first = 20 - network.receptive_field if two_way else 20
+    assert affected.tolist() == list(range(first, 20 + network.receptive_field + 1))
 
 
 def test_memory_carries_a_causal_network_from_block_to_block():

@@ -14,9 +14,9 @@ from talkers import as_csv, meeting
 
 import turnscope as ts
 from turnscope.labelling.example import Example
-from turnscope.labelling.explanation import chosen
-from turnscope.labelling.marking import marking
-from turnscope.labelling.registry import blank
+from turnscope.labelling.explanation import labellers_by_task
+from turnscope.labelling.marking import find_stretches
+from turnscope.labelling.registry import initial_model
 from turnscope.labelling.sequences import Sequences
 from turnscope.labelling.talk import context, neural
 from turnscope.labelling.talk.features.columns import log_duration
@@ -65,7 +65,7 @@ def test_sequences_agree_with_spans(sets, row, tenth):
 def test_marking_finds_the_inner_the_outer_and_the_near():
     marks = [ts.Label("", "A", "outer", 1, 9), ts.Label("", "A", "inner", 3, 4), ts.Label("", None, "all", 20, 21)]
     times = np.array([0.5, 0.9, 3.5, 6, 9.2, 20.5, 3.5, 20.5])
-    assert marking(marks, "AB", np.repeat([0, 1], [6, 2]), times, 0.3).tolist() == [-1, 0, 1, 0, 0, 2, -1, 2]
+    assert find_stretches(marks, "AB", np.repeat([0, 1], [6, 2]), times, 0.3).tolist() == [-1, 0, 1, 0, 0, 2, -1, 2]
 
 
 @settings(max_examples=40)
@@ -142,7 +142,7 @@ def test_window_features_are_in_the_columns_of_their_names():
 
 def test_utterance_features_are_in_the_columns_of_their_names():
     talk = ts.Conversation({"A": [(0, 4), (7, 8)], "B": [(3, 5)]}, laughter={"A": [(0, 1)]})
-    model = blank("valence")
+    model = initial_model("valence")
     row = dict(zip(model.get_feature_names_out(), model._features(Example(talk))[0], strict=True))
     assert row["interaction.own_silence_after"] == pytest.approx(np.log1p(3))
     assert row["interaction.others_active_at_end"] == pytest.approx(np.log1p(1))
@@ -200,7 +200,7 @@ def test_the_recogniser_reads_words_only_when_asked(corpus):
 
 def test_a_labelled_path_takes_only_allowed_arcs(corpus):
     example = Example(corpus[0][0], corpus[1]["acts"][0])
-    model = blank("acts", "hmm").configure([example])
+    model = initial_model("acts", "hmm").configure([example])
     states = model._path(example)
     within = np.diff(Steps.of(example.talk).rows) == 0
     assert model.layout.allowed()[states[:-1], states[1:]][within].all()
@@ -268,13 +268,13 @@ def test_humour_needs_laughter(corpus):
 
 
 def test_an_analysis_takes_shipped_labellers_by_name():
-    assert chosen(["acts", "Humour"]) == {"acts": ts.labeller("acts"), "humour": ts.labeller("humour")}
+    assert labellers_by_task(["acts", "Humour"]) == {"acts": ts.labeller("acts"), "humour": ts.labeller("humour")}
     with pytest.raises(ts.InputError, match="with classify"):
-        chosen(["leader"])
+        labellers_by_task(["leader"])
 
 
 def test_an_option_of_none_is_not_given():
-    assert blank("acts", cues=None, constraint=None, search=None, estimate=None) is ts.labeller("acts")
-    assert blank("valence", cues="laughter").cues == ("laughter",)
+    assert initial_model("acts", cues=None, constraint=None, search=None, estimate=None) is ts.labeller("acts")
+    assert initial_model("valence", cues="laughter").cues == ("laughter",)
     with pytest.raises(ts.InputError, match="no option --cues"):
-        blank("acts", cues="laughter")
+        initial_model("acts", cues="laughter")

@@ -12,9 +12,9 @@ from turnscope.engines.bootstrap import bootstrap_interval
 from turnscope.engines.crossvalidation import Fold
 from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import Labeller
-from turnscope.labelling.registry import blank
+from turnscope.labelling.registry import initial_model
 from turnscope.labelling.talk import fingerprints, neural
-from turnscope.labelling.training.fitting import cross_calibrated_outcomes, trained
+from turnscope.labelling.training.fitting import cross_calibrated_outcomes, train_labeller
 from turnscope.labelling.training.intervals import confidence_interval
 from turnscope.labelling.training.scoring import accuracy
 
@@ -82,7 +82,7 @@ def test_neither_fitting_nor_calibration_sees_what_is_scored(one_fold):
     talks = [ts.Conversation({"A": [(0, 1)]}, f"m{number}") for number in range(25)]
     examples = [Example(talk, [ts.Label(talk.name, None, "right")]) for talk in talks]
     folds = [Fold(examples[3:], examples[:3])] if one_fold else None
-    validation = trained(Memoriser(task="conversation", classes=("right", "wrong")), examples, folds).validation
+    validation = train_labeller(Memoriser(task="conversation", classes=("right", "wrong")), examples, folds).validation
     assert validation.value == 0
     assert validation.recordings == (3 if one_fold else 25)
 
@@ -92,7 +92,7 @@ def test_calibration_copes_with_folds_that_lack_a_class(task):
     merry, labels = meeting("merry", STYLES, 0, 70)
     sober, _ = meeting("sober", STYLES, 1, 70, merry=0)
     examples = [Example(merry, labels["humour"]), Example(sober)]
-    model = blank(task)
+    model = initial_model(task)
     outcomes = cross_calibrated_outcomes(model, [[(example, model.decision_function(example))] for example in examples])
     assert [example for example, _ in outcomes] == examples
     assert all(0 <= record.p <= 1 for _, result in outcomes for record in getattr(result, task))
@@ -101,7 +101,7 @@ def test_calibration_copes_with_folds_that_lack_a_class(task):
 def test_a_cleared_variant_without_held_out_examples_learns_from_the_others():
     talk, labels = meeting("merry", STYLES, 0, 200, merry=60)
     example = Example(talk, labels["humour"])
-    cleared = blank("hotspots").without_regressions(["speech", "laughter"])
+    cleared = initial_model("hotspots").without_regressions(["speech", "laughter"])
     model = cleared.calibrate([(example, cleared.decision_function(example))])
     assert model.arrays["speech"].any()
     assert np.array_equal(model.arrays["speech"], model.arrays["laughter"])
@@ -139,7 +139,7 @@ def test_training_starts_from_the_shipped_weights_only_if_they_saw_no_example(
     new_talk, new_labels = meeting("new", STYLES, 9, 60)
     new = Example(new_talk, new_labels[kind])
     seen = Example(seen_meeting[0], seen_meeting[1][kind])
-    shipped = blank(task)
+    shipped = initial_model(task)
     assert shipped.configure([new]).network.weights["in"] is shipped.network.weights["in"]
 
     fresh = shipped.configure([new, seen])

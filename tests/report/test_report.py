@@ -17,7 +17,7 @@ from talkers import meeting
 
 import turnscope as ts
 from turnscope.labelling.results import Leader
-from turnscope.report.wording import credence, firmness
+from turnscope.report.wording import capped_probability, hedge_for
 
 NASTY = "</title></script><script>alert(1)</script>\" onload='x' {{7*7}} $\\x$"
 
@@ -117,10 +117,10 @@ def test_no_word_of_a_transcript_is_in_any_output(here):
 
 def test_guesses_are_worded_by_their_measured_precision():
     acts = ts.labeller("acts").validation
-    assert credence(0.99, acts, "q") == acts.precision("q") < 0.6
+    assert capped_probability(0.99, acts, "q") == acts.precision("q") < 0.6
     hot_spots = ts.labeller("hotspots").validations
-    assert firmness(credence(0.99, hot_spots["laughed speech"], "hot spot")) == "probably"
-    assert firmness(credence(0.99, hot_spots["speech"], "hot spot")) == "possibly"
+    assert hedge_for(capped_probability(0.99, hot_spots["laughed speech"], "hot spot")) == "probably"
+    assert hedge_for(capped_probability(0.99, hot_spots["speech"], "hot spot")) == "possibly"
 
 
 def test_a_chair_is_named_only_when_the_model_is_sure():

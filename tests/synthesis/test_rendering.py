@@ -8,7 +8,7 @@ from helpers import RATE, RTTM, taking_turns, voice
 import turnscope as ts
 from turnscope.measures.detection_error import detection_error
 from turnscope.synthesis import sounds
-from turnscope.synthesis.rooms import MICROPHONES, responses
+from turnscope.synthesis.rooms import MICROPHONES, room_responses
 from turnscope.synthesis.voices import find_voices
 
 
@@ -39,7 +39,7 @@ def energy(samples):
 
 @pytest.mark.parametrize("kind", MICROPHONES)
 def test_rooms_have_the_bleed_and_the_decay_asked_for(kind):
-    impulses = responses(np.random.default_rng(0), 2, MICROPHONES[kind], reverberation=0.5, bleed=12)
+    impulses = room_responses(np.random.default_rng(0), 2, MICROPHONES[kind], reverberation=0.5, bleed=12)
     assert [energy(impulses[0, 0]), energy(impulses[1, 1])] == pytest.approx([1, 1], abs=1e-4)
     bleed_energy = (energy(impulses[0, 1]) + energy(impulses[1, 0])) / 2
     assert 10 * np.log10(bleed_energy) == pytest.approx(-12, abs=0.01)

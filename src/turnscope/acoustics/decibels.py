@@ -35,7 +35,7 @@ def centred_mean(values: NDArray[Any], frames: int) -> NDArray[np.float32]:
     return np.asarray(total / frames)
 
 
-def running(extreme: np.ufunc, values: NDArray[np.float32], width: int) -> NDArray[np.float32]:
+def moving_extreme(extreme: np.ufunc, values: NDArray[np.float32], width: int) -> NDArray[np.float32]:
     """The moving `np.minimum` or `np.maximum` of [rows, ...] values over an odd `width`. The edges are mirrored."""
     radius = width // 2
     padding = [(radius, radius)] + [(0, 0)] * (values.ndim - 1)

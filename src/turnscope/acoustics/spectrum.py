@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from turnscope.acoustics.framing import Signal as Signal
-from turnscope.acoustics.framing import framed
+from turnscope.acoustics.framing import Signal, framed
 
 type Spectra = NDArray[np.int16]
 """[tracks, frames, COLUMNS] in steps of `UNIT`. They are integers so that eight tracks of four hours take 430 MB."""

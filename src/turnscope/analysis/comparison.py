@@ -9,7 +9,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.results import Result, Table
 from turnscope.core.spans import Spans, Ticks
-from turnscope.core.time import BRIDGE, TICKS_PER_SECOND
+from turnscope.core.time import BRIDGE_SECONDS, TICKS_PER_SECOND
 from turnscope.engines.bootstrap import RESAMPLES, percentile_interval, resample
 from turnscope.measures.floor import Floor, floor
 from turnscope.measures.intervals import intervals
@@ -100,7 +100,7 @@ def compare(
     a: Conversation | Iterable[Conversation],
     b: Conversation | Iterable[Conversation],
     *,
-    bridge: float = BRIDGE,
+    bridge: float = BRIDGE_SECONDS,
     model: ModelLike = DEFAULT,
 ) -> Comparison:
     """Compare the turn-taking of two conversations, or of two sets of them.

@@ -10,11 +10,11 @@ import msgspec
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.results import Result
-from turnscope.core.time import BRIDGE
+from turnscope.core.time import BRIDGE_SECONDS
 from turnscope.io.discovery.inputs import is_audio
 from turnscope.io.files import check_readable, read_text
 from turnscope.io.formats import csv, rttm, stored, textgrid, uem
-from turnscope.io.names import as_folder, distinct
+from turnscope.io.names import as_folder, unique_spellings
 from turnscope.io.output import write_files
 from turnscope.labelling.explanation import TABLES as LABEL_TABLES
 from turnscope.labelling.explanation import Explanation, explain
@@ -166,7 +166,7 @@ class Analysis(Findings):
 def analyze(
     talk: Conversation,
     *,
-    bridge: float = BRIDGE,
+    bridge: float = BRIDGE_SECONDS,
     model: ModelLike = DEFAULT,
     labellers: Iterable[LabellerLike] = (),
     soundtrack: str | PathLike[str] | None = None,
@@ -215,7 +215,7 @@ def save_all(analyses: Sequence[Analysis], folder: str | PathLike[str], audio: s
         folders = [Path(folder)]
     else:
         names = [analysis.conversation.name for analysis in analyses]
-        subfolders = distinct(names, as_folder)
+        subfolders = unique_spellings(names, as_folder)
         folders = [Path(folder, subfolders[name]) for name in names]
 
     def rendered_files() -> Iterator[tuple[Path, str]]:

@@ -11,18 +11,18 @@ from turnscope.batching.corpus import Batch, Entry, Skipped
 from turnscope.batching.jobs import Job, Options
 from turnscope.core.errors import InputError, listed, printable
 from turnscope.core.progress import tracked
-from turnscope.core.time import BRIDGE
+from turnscope.core.time import BRIDGE_SECONDS
 from turnscope.io.discovery.results import BATCH_FILES
 from turnscope.io.discovery.search import discover_sets
 from turnscope.io.discovery.selection import Selection
-from turnscope.io.names import as_folder, distinct
+from turnscope.io.names import as_folder, unique_spellings
 from turnscope.io.output import check_writable, write_files
 from turnscope.io.tables.metadata import Metadata
-from turnscope.report.index import Summary
+from turnscope.report.index import RecordingSummary
 from turnscope.turntaking.registry import DEFAULT
 
 type PathIn = str | PathLike[str]
-type Outcomes = dict[str, Summary | InputError]
+type Outcomes = dict[str, RecordingSummary | InputError]
 """By recording."""
 
 
@@ -37,7 +37,7 @@ def batch(
     tiers: Sequence[str] = (),
     laughter_tiers: Sequence[str] = (),
     split: str | None = None,
-    bridge: float = BRIDGE,
+    bridge: float = BRIDGE_SECONDS,
     model: PathIn = DEFAULT,
     detector: PathIn = "neural",
     labellers: Sequence[PathIn] = (),
@@ -86,11 +86,11 @@ def batch(
     selection = Selection(uem=uem, tiers=tiers, laughter_tiers=laughter_tiers, split=split)
     (discovery,) = discover_sets([(root, selection)], every_subfolder=True, avoided=[output, *side_inputs])
     names = [recording.name for recording in discovery.recordings]
-    folders = distinct(names, _folder_name)
+    folders = unique_spellings(names, _folder_name)
     all_jobs = [Job.of(recording, output / folders[recording.name], options) for recording in discovery.recordings]
 
     outcomes, fingerprints = _earlier_outcomes(all_jobs, options)
-    reused = sum(isinstance(outcome, Summary) for outcome in outcomes.values())
+    reused = sum(isinstance(outcome, RecordingSummary) for outcome in outcomes.values())
     waiting = [job for job in all_jobs if job.recording.name not in outcomes]
     outcomes |= _run(waiting, fingerprints, jobs, scheduler)
 

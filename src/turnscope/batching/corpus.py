@@ -13,7 +13,7 @@ from turnscope.io.files import read_text
 from turnscope.io.formats import csv, stored
 from turnscope.io.names import as_folder
 from turnscope.io.tables.metadata import Metadata
-from turnscope.report.index import Summary
+from turnscope.report.index import RecordingSummary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -98,16 +98,16 @@ class Batch:
         """
         if table not in TABLES:
             raise InputError(f"there is no table {quoted(table)}; choose from {', '.join(TABLES)}")
-        return csv.data_frame(read_text(self.folder / f"{table}.csv"))
+        return csv.read_data_frame(read_text(self.folder / f"{table}.csv"))
 
-    def files(self, summaries: list[Summary], metadata: Metadata | None, title: str) -> dict[str, str]:
+    def files(self, summaries: list[RecordingSummary], metadata: Metadata | None, title: str) -> dict[str, str]:
         """The text of each of the batch's own files."""
         from turnscope.report.page import render_index
 
         texts = {}
         for name in TABLES:
             tables = (summary.table(name) for summary in summaries)
-            text = csv.render_tables(map(metadata.joined, tables) if metadata else tables)
+            text = csv.render_tables(map(metadata.join, tables) if metadata else tables)
             texts[f"{name}.csv"] = text or "recording\n"
         skipped = [(entry.file, entry.reason) for entry in self.skipped]
         failures = [(entry.recording, entry.error or "") for entry in self.failures]

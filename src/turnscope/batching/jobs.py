@@ -16,14 +16,14 @@ from turnscope.analysis.pipeline import FILES, analyze, check_audio_choice
 from turnscope.core.errors import InputError
 from turnscope.core.time import ticks
 from turnscope.io.discovery.recording import Recording
-from turnscope.io.files import naming, read_bytes
+from turnscope.io.files import errors_in, read_bytes
 from turnscope.io.formats import stored
 from turnscope.io.output import RECEIPTS, write_files
 from turnscope.io.regions import Regions
-from turnscope.labelling.explanation import chosen
+from turnscope.labelling.explanation import labellers_by_task
 from turnscope.labelling.registry import SHIPPED
 from turnscope.loading.api import conversation_of
-from turnscope.report.index import Summary
+from turnscope.report.index import RecordingSummary
 from turnscope.turntaking.registry import NAMES, turn_taking_model
 
 type Files = dict[str, str]
@@ -49,7 +49,7 @@ class Options:
         ticks(bridge, "bridge")
         check_audio_choice(audio)
         turn_taking_model(model)
-        chosen(labellers)
+        labellers_by_task(labellers)
         if detector != "neural":
             from turnscope.detection.registry import find_detector
 
@@ -103,7 +103,7 @@ class Job:
     def fingerprint(self, options: str) -> str:
         """A checksum of the options, the timings as they were read, and each audio file's size and times of change."""
         recording = self.recording
-        with naming(recording.paths[0]):
+        with errors_in(recording.paths[0]):
             stamps = [_stamp(path) for path in recording.audio]
         timings = stored.Activity.of(recording.conversation) if recording.conversation else None
         regions = list(recording.regions.of(recording.name) or ())
@@ -111,25 +111,25 @@ class Job:
         described = [options, recording.name, recording.track_names, timings, regions, ascii((stamps, link_origin))]
         return hashlib.sha256(msgspec.json.encode(described)).hexdigest()
 
-    def earlier_summary(self, fingerprint: str) -> Summary | None:
+    def earlier_summary(self, fingerprint: str) -> RecordingSummary | None:
         """The result of an earlier run, if that had the same fingerprint and is whole."""
         is_marked = self._marker.is_file() and self._marker.read_bytes() == fingerprint.encode()
         if not is_marked or not all((self.folder / name).is_file() for name in FILES):
             return None
         path = self.folder / "analysis.json"
         try:
-            return stored.decode(path, read_bytes(path), Summary)
+            return stored.decode(path, read_bytes(path), RecordingSummary)
         except InputError:  # an analysis that no longer opens is made again
             return None
 
-    def store(self, files: Files, fingerprint: str) -> Summary:
+    def store(self, files: Files, fingerprint: str) -> RecordingSummary:
         """The marker is removed first and written last, so a folder that has one is whole."""
-        with naming(self.folder):
+        with errors_in(self.folder):
             for leftover in (self._marker, *self._marker.parent.glob("*.partial")):
                 leftover.unlink(missing_ok=True)
             write_files([(self.folder / name, text) for name, text in files.items()], self.recording.paths)
             self._marker.write_text(fingerprint)
-        return stored.decode(self.folder, files["analysis.json"], Summary)
+        return stored.decode(self.folder, files["analysis.json"], RecordingSummary)
 
     @property
     def _marker(self) -> Path:

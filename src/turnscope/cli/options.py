@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from turnscope.core.errors import InputError
-from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, parse_time
+from turnscope.core.time import BRIDGE_SECONDS, TICKS_PER_SECOND, parse_time
 
 if TYPE_CHECKING:
     from turnscope.core.conversation import Conversation
@@ -17,11 +17,9 @@ TIMING_FORMATS = ".rttm, .TextGrid, .eaf, .vtt, .txt (Audacity labels), .csv or 
 
 def selection_of(arguments: Namespace) -> Selection:
     """Whichever options of the selection the command has."""
-    from dataclasses import fields
-
     from turnscope.io.discovery.selection import Selection
 
-    return Selection(**given(arguments, [field.name for field in fields(Selection)]))
+    return Selection(**given(arguments, Selection.__struct_fields__))
 
 
 def conversations_of(arguments: Namespace) -> list[Conversation]:
@@ -82,7 +80,7 @@ def add_detector(parser: ArgumentParser, *aliases: str) -> None:
 
 def add_bridge(parser: ArgumentParser) -> None:
     text = "close shorter gaps within one person's speech (default: %(default)s)"
-    parser.add_argument("--bridge", type=seconds, default=BRIDGE, metavar="SECONDS", help=text)
+    parser.add_argument("--bridge", type=seconds, default=BRIDGE_SECONDS, metavar="SECONDS", help=text)
 
 
 def add_turn_taking_model(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import turnscope as ts
 from turnscope.cli import display, options
 from turnscope.core.errors import InputError, counted, listed, printable
-from turnscope.core.time import clock
+from turnscope.core.time import format_clock
 
 if TYPE_CHECKING:
     from turnscope.labelling.results import Validation
@@ -71,18 +71,18 @@ def train_speaker_change(arguments: Namespace) -> None:
 
 
 def train_labeller(arguments: Namespace) -> None:
-    from turnscope.labelling.registry import blank
-    from turnscope.labelling.training.matching import matched
+    from turnscope.labelling.registry import initial_model
+    from turnscope.labelling.training.matching import match_labels
 
     choices = options.given(arguments, LABELLING_CHOICES)
-    blank(arguments.task, **choices)  # a wrong option or a faulty labels file is refused before the long work
+    initial_model(arguments.task, **choices)  # a wrong option or a faulty labels file is refused before the long work
     labels = _labels(arguments)
     talks = _training_set(arguments)
     model = ts.train(arguments.task, talks, arguments.labels or labels, **choices)
     model.save(arguments.output)
 
     _print_notes(talks)
-    unlabelled = [talk.name for talk, own in zip(talks, matched(talks, labels), strict=True) if not own]
+    unlabelled = [talk.name for talk, own in zip(talks, match_labels(talks, labels), strict=True) if not own]
     if unlabelled:
         display.print_notes("train", [f"Left out for having no labels: {listed(unlabelled)}."])
     assert model.validation is not None
@@ -128,7 +128,7 @@ def _print_notes(talks: list[ts.Conversation]) -> None:
 
 def _report(what: str, talks: list[ts.Conversation], output: Path) -> None:
     _print_notes(talks)
-    amount = f"{counted(len(talks), 'recording')}, {clock(sum(talk.duration for talk in talks))} in all"
+    amount = f"{counted(len(talks), 'recording')}, {format_clock(sum(talk.duration for talk in talks))} in all"
     print(f"Fitted a {what} to {amount}: {printable(str(output))}")
 
 

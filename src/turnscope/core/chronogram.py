@@ -79,7 +79,7 @@ class Chronogram:
         return sketch(f"Frames of {self.step:g} s", speech, laughter, Spans.from_ticks(starts, ends))
 
 
-def frame(
+def make_chronogram(
     speech: Mapping[str, Spans], laughter: Mapping[str, Spans], observed: Spans, step: float, size: float
 ) -> Chronogram:
     """Give each frame the behaviour that fills most of it (Laskowski 2011, equations 6.3 and 6.4).
@@ -96,7 +96,7 @@ def frame(
     if frame_count * len(speech) > MAX_CHRONOGRAM_CELLS:
         raise InputError(f"a step of {step:g} s gives more than the limit of {MAX_CHRONOGRAM_CELLS:,} cells")
 
-    index_in_region = counting_up(frames_per_region)
+    index_in_region = concatenated_ranges(frames_per_region)
     region_starts = np.repeat(observed.starts, frames_per_region)
     step_starts = region_starts + index_in_region * step_ticks
     frame_starts = step_starts + (step_ticks - size_ticks) // 2
@@ -118,7 +118,7 @@ def _frames_touching(spans: Spans, frame_starts: Ticks, frame_ends: Ticks) -> ND
     stops = np.searchsorted(frame_starts, spans.ends)
     runs = Spans.from_ticks(firsts, stops)  # of indices rather than ticks, to merge the runs that share a frame
     run_lengths = runs.ends - runs.starts
-    return np.repeat(runs.starts, run_lengths) + counting_up(run_lengths)
+    return np.repeat(runs.starts, run_lengths) + concatenated_ranges(run_lengths)
 
 
 def _majority_behaviour(speech: Spans, laughter: Spans, starts: Ticks, ends: Ticks) -> NDArray[np.int64]:
@@ -140,7 +140,7 @@ class OverlapDegrees(NamedTuple):
     """The number active in the later frame."""
 
 
-def degrees(active: NDArray[np.bool_], continues: NDArray[np.bool_]) -> OverlapDegrees:
+def overlap_degrees(active: NDArray[np.bool_], continues: NDArray[np.bool_]) -> OverlapDegrees:
     """Count who is active, in an array of [participants, frames], at each transition within an observed region."""
     in_each = active.sum(axis=0)
     in_both = (active[:, :-1] & active[:, 1:]).sum(axis=0)
@@ -148,7 +148,7 @@ def degrees(active: NDArray[np.bool_], continues: NDArray[np.bool_]) -> OverlapD
     return OverlapDegrees(in_each[:-1][adjacent], in_both[adjacent], in_each[1:][adjacent])
 
 
-def counting_up(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+def concatenated_ranges(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """Concatenate `arange(length)` for each of `lengths`, without a loop: `[2, 3]` gives `[0, 1, 0, 1, 2]`."""
     offsets = np.cumsum(lengths) - lengths
     return np.arange(lengths.sum()) - np.repeat(offsets, lengths)

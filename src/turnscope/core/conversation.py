@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from turnscope.core.chronogram import Chronogram, frame
+from turnscope.core.chronogram import Chronogram, make_chronogram
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_NAME_LENGTH, MAX_PARTICIPANTS, MAX_SECONDS
 from turnscope.core.results import Table
 from turnscope.core.sketch import sketch
 from turnscope.core.spans import Spans
-from turnscope.core.time import BRIDGE, clock, ticks
+from turnscope.core.time import BRIDGE_SECONDS, format_clock, ticks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -139,7 +139,7 @@ class Conversation:
         """The observed time in seconds."""
         return self.observed.duration
 
-    def talkspurts(self, bridge: float = BRIDGE) -> dict[str, Spans]:
+    def talkspurts(self, bridge: float = BRIDGE_SECONDS) -> dict[str, Spans]:
         """Join each participant's speech across short gaps. Unobserved time is never filled.
 
         Args:
@@ -194,7 +194,7 @@ class Conversation:
         """
         if size is None:
             size = step
-        return frame(self.talkspurts(bridge), self.laughter or {}, self.observed, step, size)
+        return make_chronogram(self.talkspurts(bridge), self.laughter or {}, self.observed, step, size)
 
     def to_pandas(self) -> pd.DataFrame:
         """List the spans in a data frame, which `from_pandas` reads back.
@@ -234,10 +234,10 @@ class Conversation:
         return sketch(self.name, self.speech, self.laughter or {}, self.observed)
 
     def __repr__(self) -> str:
-        return f"<Conversation {self.name!r}: {clock(self.duration)}, {', '.join(self.participants)}>"
+        return f"<Conversation {self.name!r}: {format_clock(self.duration)}, {', '.join(self.participants)}>"
 
 
-def events(talk: Conversation) -> list[ActivityRow]:
+def activity_rows(talk: Conversation) -> list[ActivityRow]:
     """List every span in order of time. Holes in the observed time are `unobserved`, with an empty name."""
     layers = {
         "speech": talk.speech,
@@ -255,7 +255,9 @@ def activity_table(talks: Iterable[Conversation]) -> Table:
     """Make a table with one row for each span of each conversation."""
     rows = []
     for talk in talks:
-        rows += [(talk.name, name or None, behaviour, start, end) for start, end, name, behaviour in events(talk)]
+        rows += [
+            (talk.name, name or None, behaviour, start, end) for start, end, name, behaviour in activity_rows(talk)
+        ]
     return Table(["recording", "participant", "behaviour", "start", "end"], rows)
 
 

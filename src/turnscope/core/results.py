@@ -53,7 +53,7 @@ class Table:
         Raises:
             ImportError: If pandas is not installed.
         """
-        return pandas().DataFrame(self.rows, columns=self.columns)
+        return import_pandas().DataFrame(self.rows, columns=self.columns)
 
     def _repr_html_(self) -> str:
         header = _html_row("th", self.columns)
@@ -79,7 +79,7 @@ def _format_cell(cell: Cell) -> str:
     return str(cell)
 
 
-def pandas() -> Any:
+def import_pandas() -> Any:
     """Import pandas, which is optional, or say how to install it."""
     try:
         import pandas as pd

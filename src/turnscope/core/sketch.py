@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from turnscope.core.spans import Spans, Ticks
-from turnscope.core.time import TICKS_PER_SECOND, clock
+from turnscope.core.time import TICKS_PER_SECOND, format_clock
 
 # The colours are after Okabe and Ito. They stay apart for colour-blind readers, and by their lightness in grey print.
 SPEECH = "#1f5f8f"
@@ -88,6 +88,6 @@ def _time_axis(start: float, end: float, baseline: int) -> list[str]:
     labels = []
     for fraction, anchor in _AXIS_LABELS:
         x = _PLOT_LEFT + fraction * _PLOT_WIDTH
-        time = clock(start + fraction * (end - start))
+        time = format_clock(start + fraction * (end - start))
         labels.append(f'<text x="{x}" y="{baseline}" text-anchor="{anchor}">{time}</text>')
     return labels

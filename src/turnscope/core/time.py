@@ -12,7 +12,7 @@ SECONDS_PER_MILLISECOND = 1e-3
 SECONDS_PER_MINUTE = 60
 SECONDS_PER_HOUR = 3600
 
-BRIDGE = 0.2
+BRIDGE_SECONDS = 0.2
 """Gaps in one participant's speech that are shorter than this many seconds lie inside a talkspurt."""
 
 # The mark between thousands in `1,283.5`, `1.283,5` and `1 283`.
@@ -73,13 +73,13 @@ def _total_seconds(match: re.Match[str]) -> float:
     return int(hours) * SECONDS_PER_HOUR + int(minutes) * SECONDS_PER_MINUTE + float(seconds)
 
 
-def decimal(seconds: float) -> str:
+def format_seconds(seconds: float) -> str:
     """Format seconds exactly, with three to six decimals."""
     text = f"{seconds:.6f}"
     return text[:-3] + text[-3:].rstrip("0")
 
 
-def clock(seconds: float) -> str:
+def format_clock(seconds: float) -> str:
     """Format a time as `m:ss` or `h:mm:ss`, to the nearest second."""
     total_minutes, whole_seconds = divmod(round(seconds), SECONDS_PER_MINUTE)
     hours, minutes = divmod(total_minutes, 60)

@@ -14,8 +14,8 @@ from turnscope.io.discovery.selection import Selection
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from turnscope.detection.pipeline import Detection
     from turnscope.detection.registry import DetectorLike
+    from turnscope.detection.results import Detection
     from turnscope.io.audio.tracks import Tracks
 
 

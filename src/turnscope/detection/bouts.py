@@ -18,7 +18,7 @@ Ripple is added because a high voice or a hum has few harmonics, but they stand 
 """
 
 
-def voicing(track: Spectra, bouts: Spans) -> NDArray[np.float64]:
+def voiced_fractions(track: Spectra, bouts: Spans) -> NDArray[np.float64]:
     """For each bout, the fraction of its loud frames that have a pitch. `track` is [frames, COLUMNS]."""
     fractions = np.zeros(len(bouts))
     for index, (start, end) in enumerate(bouts):
@@ -32,4 +32,4 @@ def voicing(track: Spectra, bouts: Spans) -> NDArray[np.float64]:
 
 def voiced_laughter(track: Spectra, bouts: Spans) -> Spans:
     """Those of the bouts that are voiced."""
-    return bouts.select(voicing(track, bouts) >= VOICED_FRACTION)
+    return bouts.select(voiced_fractions(track, bouts) >= VOICED_FRACTION)

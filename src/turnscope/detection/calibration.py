@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from turnscope.acoustics.decibels import centred_mean, running
-from turnscope.acoustics.spectrum import LEVEL, SILENCE, STEP, UNIT, VOICING, Signal, Spectra
+from turnscope.acoustics.decibels import centred_mean, moving_extreme
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import LEVEL, SILENCE, STEP, UNIT, VOICING, Spectra
 
 type _Frames = NDArray[np.intp]
 
@@ -127,8 +128,8 @@ def _noise_floor(track: Spectra) -> Signal:
     slices = padded.reshape(-1, _SLICES_PER_SECOND, FRAMES_PER_SECOND // _SLICES_PER_SECOND, LEVEL + 1)
     totals = slices.sum(axis=2, dtype=np.int32)
     quietest = totals.min(axis=1).astype(np.float32) * np.float32(UNIT * _SLICES_PER_SECOND / FRAMES_PER_SECOND)
-    eroded = running(np.minimum, quietest, _STEADY_NOISE_SECONDS)
-    return running(np.maximum, eroded, _STEADY_NOISE_SECONDS)
+    eroded = moving_extreme(np.minimum, quietest, _STEADY_NOISE_SECONDS)
+    return moving_extreme(np.maximum, eroded, _STEADY_NOISE_SECONDS)
 
 
 def _salience(track: Spectra, level: Signal) -> Signal:

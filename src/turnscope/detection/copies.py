@@ -3,7 +3,8 @@
 import numpy as np
 
 from turnscope.acoustics.decibels import from_db
-from turnscope.acoustics.spectrum import Signal, Spectra
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import Spectra
 from turnscope.detection.measuring import CrossSpectra
 
 # The fraction of a track's power that the other tracks may leave unexplained.

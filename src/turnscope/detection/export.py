@@ -16,7 +16,7 @@ from turnscope.detection.base import Activity
 from turnscope.io.audio.reader import READ_FRAMES, Coding, Samples
 from turnscope.io.audio.source import Source
 from turnscope.io.audio.tracks import Tracks
-from turnscope.io.names import as_folder, distinct
+from turnscope.io.names import as_folder, unique_spellings
 from turnscope.io.output import write_files
 
 _FADE_SECONDS = 0.04
@@ -31,9 +31,9 @@ _SUFFIXES = {"FLAC": ".flac", "AIFF": ".aiff", "CAF": ".caf", "W64": ".w64", "AU
 _LARGEST_WAV_BYTES = 2**32 - 2**16
 
 
-def targets(tracks: Tracks, folder: Path) -> dict[str, Path]:
+def export_paths(tracks: Tracks, folder: Path) -> dict[str, Path]:
     """The file that each track would be exported to."""
-    stems = distinct(tracks.names, as_folder)
+    stems = unique_spellings(tracks.names, as_folder)
     return {
         name: folder / (stems[name] + _SUFFIXES.get(source.reader.coding.format, ".wav"))
         for name, source in tracks.sources_by_name().items()
@@ -42,7 +42,7 @@ def targets(tracks: Tracks, folder: Path) -> dict[str, Path]:
 
 def export(tracks: Tracks, activities: Mapping[str, Activity], folder: Path) -> list[Path]:
     """Write a file for each participant, and return their paths."""
-    paths = targets(tracks, folder)
+    paths = export_paths(tracks, folder)
     sources = tracks.sources_by_name()
     vocal = {name: activity.speech | (activity.laughter or Spans()) for name, activity in activities.items()}
     files = []

@@ -8,7 +8,8 @@ near the range from -1 to 1.
 import numpy as np
 from numpy.typing import NDArray
 
-from turnscope.acoustics.spectrum import BANDS, LEVEL, PITCH, UNIT, VOICING, Signal, Spectra
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import BANDS, LEVEL, PITCH, UNIT, VOICING, Spectra
 from turnscope.detection.calibration import FRAMES_PER_SECOND, LEVELS, MUTED_DB, Calibration
 
 type _Features = dict[str, NDArray[np.floating] | np.floating | float]

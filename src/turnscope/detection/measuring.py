@@ -7,7 +7,8 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from turnscope.acoustics.spectrum import COLUMNS, HOP, RATE, STEP, WINDOW, Signal, Spectra, spectra
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import COLUMNS, HOP, RATE, STEP, WINDOW, Spectra, spectra
 from turnscope.core.progress import tracked
 from turnscope.io.audio.tracks import Tracks
 

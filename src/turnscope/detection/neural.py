@@ -4,7 +4,8 @@ from functools import reduce
 
 import numpy as np
 
-from turnscope.acoustics.spectrum import Signal, Spectra
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import Spectra
 from turnscope.core.errors import InputError
 from turnscope.core.progress import tracked
 from turnscope.detection.base import Activity, Detector, Recording
@@ -34,15 +35,15 @@ class NeuralDetector(Detector, NetworkModel):
             raise InputError("the network's weights are not those of a detector")
 
     def find(self, recording: Recording) -> list[Activity]:
-        posteriors = self.beliefs(recording.spectra, recording.calibration)
+        posteriors = self.posteriors(recording.spectra, recording.calibration)
         return [segment(track, is_only_track=len(posteriors) == 1) for track in posteriors]
 
-    def beliefs(self, spectra: Spectra, calibration: Calibration) -> Signal:
+    def posteriors(self, spectra: Spectra, calibration: Calibration) -> Signal:
         """[tracks, 2, frames]: the posteriors of speech and of laughter."""
         tracks, frames, _ = spectra.shape
         posteriors = np.empty((tracks, 2, frames), np.float32)
         # Each block is run with all the context that its outputs depend on, so the blocks leave no seams.
-        context = self.network.reach + HISTORY_FRAMES
+        context = self.network.receptive_field + HISTORY_FRAMES
         for first in tracked("Detecting", range(0, frames, _BLOCK_FRAMES), frames / _BLOCK_FRAMES):
             last = first + _BLOCK_FRAMES
             context_before = min(context, first)

@@ -11,10 +11,10 @@ from turnscope.core.conversation import Conversation, Track
 from turnscope.core.results import Result
 from turnscope.core.spans import Spans
 from turnscope.detection.base import Activity, Recording
-from turnscope.detection.bouts import VOICED_FRACTION, voicing
+from turnscope.detection.bouts import VOICED_FRACTION, voiced_fractions
 from turnscope.io.audio.clock import Clock
 from turnscope.io.audio.tracks import Tracks
-from turnscope.measures.laughter import shared
+from turnscope.measures.laughter import shared_bouts
 
 
 class Laugh(Result, frozen=True):
@@ -127,10 +127,10 @@ def build_detection(
 
 
 def _describe_laughs(laughter: Mapping[str, Spans], spectra: Spectra) -> list[Laugh]:
-    shared_bouts = {name: set(bouts) for name, bouts in shared(laughter).items()}
+    shared = {name: set(bouts) for name, bouts in shared_bouts(laughter).items()}
     laughs = []
     for (name, bouts), track in zip(laughter.items(), spectra, strict=True):
-        for (start, end), fraction in zip(bouts, voicing(track, bouts).tolist(), strict=True):
-            is_shared = (start, end) in shared_bouts[name]
+        for (start, end), fraction in zip(bouts, voiced_fractions(track, bouts).tolist(), strict=True):
+            is_shared = (start, end) in shared[name]
             laughs.append(Laugh(name, start, end, is_shared, fraction >= VOICED_FRACTION, round(fraction, 3)))
     return sorted(laughs, key=lambda laugh: laugh.start)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from turnscope.acoustics.decibels import centred_mean
-from turnscope.acoustics.spectrum import STEP, Signal
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import STEP
 from turnscope.core.spans import Spans
-from turnscope.core.time import BRIDGE
+from turnscope.core.time import BRIDGE_SECONDS
 from turnscope.detection.base import Activity
 
 
@@ -45,7 +46,7 @@ def segment(posteriors: Signal, is_only_track: bool = False) -> Activity:
 
     # What is left beside a laugh is speech only if it sounds so by itself.
     clear_speech = Spans.from_frames(speech > thresholds.peak, _HALF_FRAME_SECONDS)
-    talkspurts = (vocal_spans.bridge(BRIDGE) - laughs).touching(clear_speech)
+    talkspurts = (vocal_spans.bridge(BRIDGE_SECONDS) - laughs).touching(clear_speech)
     return Activity(talkspurts, laughs, doubtful=_threshold(vocal, _DOUBTFUL))
 
 

@@ -58,14 +58,14 @@ class GaussianHMMs:
         means = random_frames / 2 + frames.mean(axis=0) / 2
         hmms = cls(np.full((models, states), 1 / states), transitions, means, np.ones_like(means))
         for _ in range(passes):
-            hmms = hmms.improved(sequences)
+            hmms = hmms.reestimate(sequences)
         return hmms
 
     def log_likelihoods(self, sequences: Floats) -> Floats:
         """Return the [models, sequences] natural log likelihoods of [sequences, frames, features]."""
         return self._forward(sequences).log_likelihoods
 
-    def improved(self, sequences: Floats) -> GaussianHMMs:
+    def reestimate(self, sequences: Floats) -> GaussianHMMs:
         """Return the models after one step of expectation maximisation."""
         posteriors, transition_counts = self._forward_backward(sequences)
         flat_posteriors = posteriors.reshape(len(posteriors), -1, len(sequences))

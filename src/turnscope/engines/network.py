@@ -128,7 +128,7 @@ class Network:
         return [2**block for block in range(self.blocks)]
 
     @property
-    def reach(self) -> int:
+    def receptive_field(self) -> int:
         """How many earlier frames an output depends on, and if it looks both ways, how many later ones."""
         return sum(self.dilations)
 

@@ -15,7 +15,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @contextmanager
-def naming(path: Path | str | None, line: int | None = None) -> Iterator[None]:
+def errors_in(path: Path | str | None, line: int | None = None) -> Iterator[None]:
     """Add the file and line to any `InputError` that lacks them, and turn a system error into one that has the file."""
     try:
         yield
@@ -28,7 +28,7 @@ def naming(path: Path | str | None, line: int | None = None) -> Iterator[None]:
 
 def check_readable(path: Path) -> None:
     """Refuse a file that is missing, empty or a folder."""
-    with naming(path):
+    with errors_in(path):
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             raise InputError("is a folder, not a file")
@@ -39,7 +39,7 @@ def check_readable(path: Path) -> None:
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """Read a whole file or pipe, and refuse one of more than `limit` bytes."""
     check_readable(path)
-    with naming(path), path.open("rb") as file:
+    with errors_in(path), path.open("rb") as file:
         size = path.stat().st_size
         if size <= limit:
             data = file.read(size or limit + 1)  # a pipe has no size, so its length is checked after reading
@@ -63,7 +63,7 @@ def _read_gzipped(path: Path) -> bytes:
     import gzip
     import zlib
 
-    with naming(path):
+    with errors_in(path):
         packed = BytesIO(read_bytes(path))
         try:
             data = gzip.GzipFile(fileobj=packed).read(MAX_FILE_BYTES + 1)

@@ -20,27 +20,27 @@ _SORTED_DIGITS = 20
 """Numbers in names are padded to this width, so that they sort as text."""
 
 
-def unguarded(cell: str) -> str:
+def strip_formula_guard(cell: str) -> str:
     """Remove the apostrophe that keeps a spreadsheet from running a name as a formula."""
     if cell[:1] == "'" and cell.lstrip("' ")[:1] in FORMULA_STARTS:
         return cell[1:]
     return cell
 
 
-def distinct(names: Iterable[str], spell: Callable[[str], str]) -> dict[str, str]:
+def unique_spellings(names: Iterable[str], spell: Callable[[str], str]) -> dict[str, str]:
     """Map each name to its spelling by `spell`, with `_2`, `_3`... added where two would become the same.
 
-    A name that `spell` leaves alone has first claim to its spelling. Names of one `likeness` count as the same.
+    A name that `spell` leaves alone has first claim to its spelling. Names of one `speaker_key` count as the same.
     """
     spellings: dict[str, str] = {}
     taken = set()
     for name in sorted(names, key=lambda name: (spell(name) != name, name)):
         candidate = spell(name)
         number = 1
-        while likeness(candidate) in taken:
+        while speaker_key(candidate) in taken:
             number += 1
             candidate = f"{spell(name)}_{number}"
-        taken.add(likeness(candidate))
+        taken.add(speaker_key(candidate))
         spellings[name] = candidate
     return spellings
 
@@ -53,7 +53,7 @@ def clean_name(name: str) -> str:
     return name
 
 
-def likeness(name: str) -> str:
+def speaker_key(name: str) -> str:
     """Return a key that is equal for names that may be one person's, typed twice: `Ann`, `ANN` and `Ann.`."""
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 

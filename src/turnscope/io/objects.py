@@ -11,7 +11,7 @@ from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import assemble
 from turnscope.io.discovery.grouping import group
 from turnscope.io.names import natural_order
-from turnscope.io.tables.header import columns
+from turnscope.io.tables.header import timing_columns
 from turnscope.io.tables.rows import read_rows
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def from_pandas(frame: pd.DataFrame, name: str = "conversation") -> Conversation
         [(0.0, 2.5), (4.5, 6.0)]
     """
     header = [str(title) for title in frame.columns]
-    if not columns(header):
+    if not timing_columns(header):
         titles = listed(header, _MAX_LISTED_COLUMNS)
         raise InputError(f"a table needs columns called start, and end or duration, but has {titles}")
     filled = frame.astype(object).where(frame.notna(), "")

@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from turnscope.core.errors import InputError
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 RECEIPTS = ".turnscope"
 """The name of the hidden folder."""
@@ -49,16 +49,16 @@ def write_files(contents: Iterable[tuple[Path, Content]], inputs: Iterable[str |
     with ExitStack() as undo:
         for target, content in contents:
             _check_target(target, protected)
-            with naming(target):
+            with errors_in(target):
                 temporaries |= _stage_with_receipt(target, content, undo)
         for target, temporary in temporaries.items():
-            with naming(target):
+            with errors_in(target):
                 temporary.replace(target)
         undo.pop_all()
 
 
 def _check_target(target: Path, protected: set[_FileIdentity]) -> None:
-    with naming(target):
+    with errors_in(target):
         if target.is_dir():
             raise InputError("is a folder; name a file to write")
         if _identities([target]) & protected:

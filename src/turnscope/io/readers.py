@@ -7,7 +7,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.io.annotations.timingfile import TierChoice, TimingFile, plain_path
 from turnscope.io.annotations.timings import Timings
-from turnscope.io.files import naming, read_text
+from turnscope.io.files import errors_in, read_text
 from turnscope.io.formats.rttm_records import is_rttm
 
 READERS = {
@@ -27,7 +27,7 @@ Readers are imported on first use, so that nobody waits for the libraries of for
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".seglst"}
 _TABLE_SUFFIXES = {".csv", ".tsv"}
-GENERAL = {*_JSON_SUFFIXES, *_TABLE_SUFFIXES, ".txt"}
+AMBIGUOUS_SUFFIXES = {*_JSON_SUFFIXES, *_TABLE_SUFFIXES, ".txt"}
 """Extensions of files that may hold timings, or anything else."""
 
 _CORPUS_ADVICE = (
@@ -53,7 +53,7 @@ _HEAD_LINES = 200
 def read(path: Path, tiers: TierChoice) -> list[Timings] | Conversation:
     """Read a file's recordings, or the whole conversation that turnscope's own JSON holds."""
     suffix = plain_path(path).suffix.lower()
-    with naming(path):
+    with errors_in(path):
         if suffix in _ADVICE:
             raise InputError(_ADVICE[suffix])
         file = TimingFile(path, read_text(path), tiers)
@@ -78,10 +78,10 @@ def _guess_format(text: str, suffix: str) -> str:
 
     # Imported here for the same reason as the readers.
     from turnscope.io.formats import audacity
-    from turnscope.io.tables.header import columns
+    from turnscope.io.tables.header import timing_columns
     from turnscope.io.tables.text import find_header
 
-    if find_header(lines, columns):
+    if find_header(lines, timing_columns):
         return "csv"
     if any("-->" in line and line[:1].isdigit() for line in lines):
         return "captions"

@@ -9,7 +9,7 @@ from pathlib import Path
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.spans import Spans
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 from turnscope.io.formats import uem as uem_format
 from turnscope.io.names import recording_key
 
@@ -56,7 +56,7 @@ class Regions:
         if self._path is None and self._start is None and self._end is None:
             return talk
         regions = self.of(talk.name)
-        with naming(talk.sources[0]):
+        with errors_in(talk.sources[0]):
             talk = talk.crop(self._start, self._end, regions=regions)
         files = self._by_recording.get(recording_key(talk.name), ())
         return replace(talk, sources=(*talk.sources, *(str(file.absolute()) for file in files))) if files else talk

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed
-from turnscope.io.names import as_field, distinct, recording_key
+from turnscope.io.names import as_field, recording_key, unique_spellings
 from turnscope.io.output import write_files
 
 _WRITERS = {
@@ -47,7 +47,7 @@ def save(talk: Conversation | Sequence[Conversation], path: str | PathLike[str])
     talks = [talk] if isinstance(talk, Conversation) else list(talk)
     target = Path(path)
     sources = [source for conversation in talks for source in conversation.sources]
-    write_files([(target, _render(talks, target))], sources)
+    write_files([(target, render_timings(talks, target))], sources)
 
 
 def _format_of(path: Path) -> str:
@@ -71,12 +71,13 @@ def check_can_hold(names: list[str], target: Path) -> None:
         raise InputError("two of the recordings have the same name, and would be read back as one", target)
 
 
-def _render(talks: Sequence[Conversation], target: Path) -> str:
+def render_timings(talks: Sequence[Conversation], target: Path) -> str:
+    """The text of a file in the format that the extension of `target` names."""
     check_can_hold([talk.name for talk in talks], target)
     return str(import_module(f"turnscope.io.formats.{_format_of(target)}").render(*talks))
 
 
-def losses(talk: Conversation, path: Path) -> list[str]:
+def notes_on_losses(talk: Conversation, path: Path) -> list[str]:
     """Return notes for the user on what the format of `path` does not keep of `talk`."""
     module_name = _format_of(path)
     notes = []
@@ -85,7 +86,7 @@ def losses(talk: Conversation, path: Path) -> list[str]:
     if silent and module_name in _DROP_SILENT_PARTICIPANTS:
         notes.append(f"{path.suffix} cannot list participants who never speak: {listed(silent)}.")
     if module_name == "rttm":
-        spellings = distinct(talk.participants, as_field)
+        spellings = unique_spellings(talk.participants, as_field)
         renamed = [f"{name} as {spelling}" for name, spelling in spellings.items() if spelling != name]
         if renamed:
             notes.append(f"RTTM names hold no spaces: wrote {', '.join(renamed)}.")

@@ -8,15 +8,15 @@ from pathlib import Path
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.labels import Label
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 from turnscope.io.tables.labelfile import read_labels
 from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import Labeller
 from turnscope.labelling.people.group import GroupLabeller
-from turnscope.labelling.registry import LabellerLike, blank, labeller
+from turnscope.labelling.registry import LabellerLike, initial_model, labeller
 from turnscope.labelling.results import Classification
-from turnscope.labelling.training.fitting import trained
-from turnscope.labelling.training.matching import examples_for, matched
+from turnscope.labelling.training.fitting import train_labeller
+from turnscope.labelling.training.matching import examples_for, match_labels
 
 type Labels = str | PathLike[str] | Iterable[Label]
 """A labels file, or its rows."""
@@ -69,14 +69,16 @@ def train(
         >>> model.validation.value > model.validation.chance
         True
     """
-    model = blank(task, method, cues=cues, constraint=constraint, search=search, estimate=estimate)
+    model = initial_model(task, method, cues=cues, constraint=constraint, search=search, estimate=estimate)
     talks = list(talks)
     labels_file = Path(labels) if isinstance(labels, str | PathLike) else None
-    with naming(labels_file):
+    with errors_in(labels_file):
         examples = examples_for(task, talks, _rows(labels))
     names = [talk.name for talk in talks]
-    words_by_recording = dict(zip(names, matched(talks, _rows(words)), strict=True))
-    return trained(model, [replace(example, words=words_by_recording[example.talk.name]) for example in examples])
+    words_by_recording = dict(zip(names, match_labels(talks, _rows(words)), strict=True))
+    return train_labeller(
+        model, [replace(example, words=words_by_recording[example.talk.name]) for example in examples]
+    )
 
 
 def classify(
@@ -106,7 +108,7 @@ def classify(
         if not isinstance(model, GroupLabeller):
             raise InputError(f"only participants are labelled among given labels, and this model is for {model.task}")
         model = model.among(among)
-    (timed_words,) = matched([talk], _rows(words))
+    (timed_words,) = match_labels([talk], _rows(words))
     return model.label(Example(talk, words=timed_words))
 
 

@@ -44,7 +44,7 @@ class Explanation(Result, frozen=True, kw_only=True):
         return {task: records_table(recording, RECORD_TYPES[task], getattr(self, task) or []) for task in TABLES}
 
 
-def chosen(labellers: Iterable[LabellerLike]) -> dict[str, Labeller]:
+def labellers_by_task(labellers: Iterable[LabellerLike]) -> dict[str, Labeller]:
     """The labellers that a user gave for an analysis, by task. Each is a model, a file or a shipped model's name."""
     models = {model.task: model for model in map(labeller, labellers)}
     for task in models:
@@ -55,7 +55,7 @@ def chosen(labellers: Iterable[LabellerLike]) -> dict[str, Labeller]:
 
 def explain(talk: Conversation, labellers: Iterable[LabellerLike] = ()) -> Explanation:
     """Label a conversation with every shipped labeller, or with the one of `labellers` that is for the same task."""
-    replacements = chosen(labellers)
+    replacements = labellers_by_task(labellers)
     example = Example(talk)
     results = {}
     reliability = {}

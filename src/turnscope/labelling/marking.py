@@ -7,7 +7,7 @@ import numpy as np
 
 from turnscope.labelling.sequences import Rows, Seconds
 
-NEAR = 0.3
+LABEL_TOLERANCE_SECONDS = 0.3
 """Seconds by which speech may lie outside its label: a detector's edges are not a transcriber's."""
 
 _UNLABELLED = -1
@@ -26,7 +26,9 @@ class Stretch(Protocol):
     def end(self) -> float: ...
 
 
-def marking(marks: Sequence[Stretch], participants: Sequence[str], rows: Rows, times: Seconds, near: float) -> Rows:
+def find_stretches(
+    marks: Sequence[Stretch], participants: Sequence[str], rows: Rows, times: Seconds, near: float
+) -> Rows:
     """Find the labelled stretch that each instant of a participant's lies in.
 
     Args:
@@ -71,12 +73,12 @@ def _nearest_stretch(starts: Seconds, ends: Seconds, times: Seconds) -> tuple[Ro
 
 
 def look_up(values: Sequence[int], marks: Rows, otherwise: int = -1) -> Rows:
-    """The value of each instant's stretch, given the indices from `marking`, and `otherwise` where it has none."""
+    """The value of each instant's stretch, given the indices from `find_stretches`, or else `otherwise`."""
     return np.array([*values, otherwise])[marks]
 
 
 def is_last(marks: Rows, rows: Rows) -> Rows:
-    """1 for the last instant of each stretch and 0 for the others, given the indices from `marking`."""
+    """1 for the last instant of each stretch and 0 for the others, given the indices from `find_stretches`."""
     stretch_changes = np.diff(marks, append=-2) != 0
     participant_changes = np.diff(rows, append=-1) != 0
     return np.asarray(stretch_changes | participant_changes, np.int64)

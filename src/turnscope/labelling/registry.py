@@ -46,7 +46,7 @@ METHODS = {
 """The methods of each task. The first is the default."""
 
 
-def blank(
+def initial_model(
     task: str,
     method: str | None = None,
     *,

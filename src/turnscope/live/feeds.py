@@ -7,12 +7,13 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
-from turnscope.acoustics.spectrum import RATE, STEP, Signal
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import RATE, STEP
 from turnscope.core.time import TICKS_PER_SECOND, ticks
 from turnscope.live.events import Event
 from turnscope.live.streaming_detector import CHUNK_FRAMES, DELAYS, StreamingDetector
 from turnscope.live.turns import TurnTracker
-from turnscope.prediction.pauses import WAIT
+from turnscope.prediction.pauses import WAIT_TICKS
 
 _FRAME_TICKS = ticks(STEP)
 _RECENT_SAMPLES = 3 * RATE
@@ -47,7 +48,7 @@ class ActivityFeed:
                     self._last_active[track] = now
                     if track not in turns.speaking:
                         yield turns.start(track, frame_start, now)
-                elif track in turns.speaking and now - self._last_active[track] >= WAIT:
+                elif track in turns.speaking and now - self._last_active[track] >= WAIT_TICKS:
                     yield turns.stop(track, self._last_active[track], now)
             yield from turns.advance(now)
 

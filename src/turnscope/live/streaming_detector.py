@@ -4,7 +4,8 @@ import copy
 
 import numpy as np
 
-from turnscope.acoustics.spectrum import COLUMNS, HOP, LEVEL, UNIT, WINDOW, Signal, Spectra, measure_windows
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import COLUMNS, HOP, LEVEL, UNIT, WINDOW, Spectra, measure_windows
 from turnscope.detection.calibration import FRAMES_PER_SECOND, PEAK_FRACTION, Calibration, calibrate
 from turnscope.detection.features import HISTORY_FRAMES, network_inputs
 from turnscope.engines.regression import sigmoid
@@ -69,7 +70,7 @@ class StreamingDetector:
             self._calibrated_at = self.frames
             # The network would take a jump in its inputs for a sound, so its whole receptive field is run again.
             self._network_state = self._network.start(len(samples))
-            frames_to_run += self._network.reach
+            frames_to_run += self._network.receptive_field
         spectra = self._latest(frames_to_run + HISTORY_FRAMES)
         inputs = network_inputs(spectra, self._calibration, 0, spectra.shape[1])[:, -frames_to_run:]
         logits, self._network_state = self._network.run(np.ascontiguousarray(inputs), self._network_state)

@@ -10,16 +10,16 @@ from turnscope.core.time import TICKS_PER_SECOND, ticks
 from turnscope.engines.network import Floats
 from turnscope.live.events import Event
 from turnscope.prediction.correction import Correction
-from turnscope.prediction.pauses import WAIT
-from turnscope.prediction.timing import STEP, Follower
+from turnscope.prediction.pauses import WAIT_TICKS
+from turnscope.prediction.timing import STEP_SECONDS, NextSpeakerStream
 
 type Adjustment = Callable[[Floats, int, int], Floats]
 """Revises everyone's probability of speaking next, given the speaker and the time at which they stopped."""
 
-_FRAME_TICKS = ticks(STEP)
+_FRAME_TICKS = ticks(STEP_SECONDS)
 _BACKLOG_TICKS = 40 * _FRAME_TICKS
 """Frames wait until a prediction is due or they are this far behind, and one run of the network takes them all."""
-_SETTLED_TICKS = 3 * WAIT
+_SETTLED_TICKS = 3 * WAIT_TICKS
 """No edge is reported for frames that are this old."""
 
 
@@ -48,7 +48,7 @@ class _Pause:
 class TurnTracker:
     """Keeps track of who speaks, and reports pauses, the ends of turns and the likeliest next speaker.
 
-    An edge may be reported up to `WAIT` after it happened, and no later than one call of `advance` on.
+    An edge may be reported up to `WAIT_TICKS` after it happened, and no later than one call of `advance` on.
     """
 
     def __init__(self, names: Sequence[str], threshold: float, patience: float, adjust: Adjustment | None) -> None:
@@ -62,7 +62,7 @@ class TurnTracker:
         """The talkspurts that have ended lately."""
         self._pause: _Pause | None = None
 
-        self._network = Follower(len(names))
+        self._network = NextSpeakerStream(len(names))
         self._network_time = 0
         """The end of the last frame that the network has been given."""
         self._probabilities = np.full(len(names), 1 / len(names), np.float32)
@@ -85,7 +85,7 @@ class TurnTracker:
         is_last_alone = all(talkspurt.end < time for talkspurt in self._talkspurts)
         self._talkspurts.append(_Talkspurt(participant, self.speaking.pop(participant), time))
         if not self.speaking and (self._pause is None or self._pause.start <= time):
-            self._pause = _Pause(participant, time, next_prediction=time + WAIT) if is_last_alone else None
+            self._pause = _Pause(participant, time, next_prediction=time + WAIT_TICKS) if is_last_alone else None
         return self._event("speech_stopped", participant, time, now)
 
     def advance(self, now: int, is_quiet: bool = True) -> Iterator[Event]:

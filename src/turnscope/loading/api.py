@@ -12,7 +12,7 @@ from turnscope.io.discovery.inputs import PathsLike
 from turnscope.io.discovery.recording import Recording
 from turnscope.io.discovery.search import discover
 from turnscope.io.discovery.selection import Patterns, Selection
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 if TYPE_CHECKING:
     from turnscope.detection.registry import DetectorLike
@@ -124,7 +124,7 @@ def conversation_of(recording: Recording, detector: DetectorLike) -> Conversatio
     """A readable recording's timings, or else what is detected in its audio."""
     talk = recording.conversation
     if talk is None:
-        with naming(recording.audio[0]):
+        with errors_in(recording.audio[0]):
             return examine_recording(recording, detector).conversation
     if recording.audio:
         talk = replace(with_soundtrack(talk, recording.audio), notes=(*talk.notes, _AUDIO_NOT_ANALYSED))

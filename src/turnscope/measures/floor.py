@@ -23,7 +23,7 @@ class Floor:
 
     starts: Ticks
     ends: Ticks
-    who: Indices
+    speakers: Indices
     """Each turn's speaker, as an index into the conversation's participants."""
     transfers: Indices
     """The turns that directly follow another speaker's: an entry `i` is a transfer from turn `i - 1` to turn `i`."""
@@ -38,12 +38,12 @@ class Floor:
     @property
     def takers(self) -> Indices:
         """For each transfer, who takes the floor."""
-        return self.who[self.transfers]
+        return self.speakers[self.transfers]
 
     @property
     def yielders(self) -> Indices:
         """For each transfer, who gives the floor up."""
-        return self.who[self.transfers - 1]
+        return self.speakers[self.transfers - 1]
 
 
 def floor(timeline: Timeline) -> Floor:
@@ -52,7 +52,7 @@ def floor(timeline: Timeline) -> Floor:
     holding = timeline.solos[_holds_floor(timeline, short)]
 
     # A turn is a run of floor-holding talkspurts by one speaker within one observed region.
-    speakers = timeline.who[holding]
+    speakers = timeline.speakers[holding]
     regions = timeline.region[holding]
     boundaries = np.ones(len(holding) + 1, dtype=bool)
     boundaries[1:-1] = (speakers[1:] != speakers[:-1]) | (regions[1:] != regions[:-1])
@@ -61,7 +61,7 @@ def floor(timeline: Timeline) -> Floor:
 
     starts = timeline.starts[first_talkspurts]
     ends = timeline.ends[last_talkspurts]
-    holders = timeline.who[first_talkspurts]
+    holders = timeline.speakers[first_talkspurts]
     turn_regions = timeline.region[first_talkspurts]
     transfers = np.flatnonzero(turn_regions[1:] == turn_regions[:-1]) + 1
     feedback = short & ~_in_own_turn(timeline, starts, ends, holders)
@@ -73,7 +73,7 @@ def _holds_floor(timeline: Timeline, short: Mask) -> Mask:
     # Each decision depends on the one before it, and a Python loop reads lists faster than arrays.
     starts = timeline.starts[timeline.solos].tolist()
     ends = timeline.ends[timeline.solos].tolist()
-    speakers = timeline.who[timeline.solos].tolist()
+    speakers = timeline.speakers[timeline.solos].tolist()
     regions = timeline.region[timeline.solos].tolist()
     is_short = short[timeline.solos].tolist()
 
@@ -104,7 +104,7 @@ def _in_own_turn(timeline: Timeline, turn_starts: Ticks, turn_ends: Ticks, holde
     """For each talkspurt, whether it starts within one of its speaker's turns."""
     inside = np.zeros(len(timeline.starts), dtype=bool)
     for speaker in set(holders.tolist()):
-        talkspurts = timeline.who == speaker
+        talkspurts = timeline.speakers == speaker
         turns = holders == speaker
         onsets = timeline.starts[talkspurts]
         turns_begun = np.searchsorted(turn_starts[turns], onsets, side="right")

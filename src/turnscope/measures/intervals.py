@@ -49,5 +49,5 @@ def _split_by_speaker_change(timeline: Timeline, spans: Spans) -> tuple[Spans, S
 
     flanked = (before >= 0) & (after < len(solos))
     flanked &= timeline.region[preceding] == timeline.region[following]
-    same_speaker = timeline.who[preceding] == timeline.who[following]
+    same_speaker = timeline.speakers[preceding] == timeline.speakers[following]
     return spans.select(flanked & same_speaker), spans.select(flanked & ~same_speaker)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from turnscope.core.chronogram import degrees, frame
+from turnscope.core.chronogram import make_chronogram, overlap_degrees
 from turnscope.core.spans import Spans
 from turnscope.measures.records import DECIMALS, Degrees, DegreeTransition, Summary
 from turnscope.measures.results import Stats
@@ -46,7 +46,7 @@ def with_laughter_stats(stats: Stats, speech: Layer, laughter: Layer, observed: 
     )
 
 
-def shared(laughter: Layer) -> dict[str, Spans]:
+def shared_bouts(laughter: Layer) -> dict[str, Spans]:
     """Each participant's bouts that overlap someone else's."""
     together = Spans.union(laughter.values(), at_least=2)
     return {name: bouts.touching(together) for name, bouts in laughter.items()}
@@ -72,9 +72,9 @@ def _seconds_by_degree(behaviour: str, layer: Layer) -> Degrees:
 
 def _degree_transitions(behaviour: str, layer: Layer, observed: Spans, step: float) -> Iterator[DegreeTransition]:
     """How the number of active people changes from each frame to the next (section 12.5.3)."""
-    chronogram = frame(layer, {}, observed, step, step)
+    chronogram = make_chronogram(layer, {}, observed, step, step)
     shape = (_HIGHEST_TRANSITION_DEGREE + 1,) * 3  # before, in both frames, after
-    cells = np.ravel_multi_index(degrees(chronogram.speech, chronogram.continues), shape, mode="clip")
+    cells = np.ravel_multi_index(overlap_degrees(chronogram.speech, chronogram.continues), shape, mode="clip")
     counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
     for before, both, after in np.argwhere(counts).tolist():
         count = int(counts[before, both, after])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Spans
-from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, ticks
+from turnscope.core.time import BRIDGE_SECONDS, TICKS_PER_SECOND, ticks
 from turnscope.measures.floor import Floor, floor
 from turnscope.measures.timeline import Timeline
 
@@ -118,13 +118,13 @@ class Rhythm:
     """Whether the source can show two people speaking at once."""
     values: dict[str, float]
     """Each of `MEASURES` in order, as NaN where the input cannot give it."""
-    whose: dict[str, str]
+    participants: dict[str, str]
     """The participant, for the measures that are one participant's."""
 
     @classmethod
     def of(cls, talk: Conversation) -> Rhythm:
         """Measure a conversation."""
-        timeline = Timeline.of(talk, BRIDGE)
+        timeline = Timeline.of(talk, BRIDGE_SECONDS)
         turns = floor(timeline)
         talkspurts = {name: spans for name, spans in talk.talkspurts().items() if spans}
         transfers = len(turns.transfers)
@@ -145,7 +145,7 @@ class Rhythm:
             abutting=int((turns.offsets == 0).sum()) / max(transfers, 1),
             marks_overlap=talk.marks_overlap,
             values={name: value for name, (value, _) in measured.items()},
-            whose={name: participant for name, (_, participant) in measured.items() if participant is not None},
+            participants={name: participant for name, (_, participant) in measured.items() if participant is not None},
         )
 
 

@@ -29,7 +29,7 @@ class Seconds(Result, frozen=True):
     """The scored time in seconds, once for each speaker's track."""
 
 
-class Detection(Result, frozen=True):
+class DetectionScore(Result, frozen=True):
     """Each speaker's track as a detection task (Laskowski 2011, equations 11.7 to 11.15).
 
     A confusion is a miss on one track and a false alarm on another. Every field is a fraction, or None where there
@@ -82,7 +82,7 @@ class Score(Result, frozen=True, dict=True):
     """Speech given to the wrong speaker, as a fraction of the reference's speaker time."""
     seconds: Seconds
     """The seconds from which the rates follow."""
-    detection: Detection
+    detection: DetectionScore
     """The rates when each speaker's track is taken as a detection task."""
     mapping: dict[str, str]
     """The reference speaker that each hypothesised one was paired with. It is empty for pooled scores."""
@@ -127,7 +127,7 @@ class Score(Result, frozen=True, dict=True):
         return Score.pooled([self, other])
 
 
-def _detection_rates(seconds: Seconds, padding: PaddingEffects | None) -> Detection:
+def _detection_rates(seconds: Seconds, padding: PaddingEffects | None) -> DetectionScore:
     misses = seconds.miss + seconds.confusion
     false_alarms = seconds.false_alarm + seconds.confusion
     hits = seconds.speech - misses
@@ -146,7 +146,7 @@ def _detection_rates(seconds: Seconds, padding: PaddingEffects | None) -> Detect
         false_alarm_rates = (false_alarms + added_false_alarms) / non_speech
         equal_error_rate = round(float(np.maximum(miss_rates, false_alarm_rates).min()), _RATE_DECIMALS)
 
-    return Detection(
+    return DetectionScore(
         false_alarm_rate=false_alarm_rate,
         miss_rate=miss_rate,
         error_rate=error_rate,

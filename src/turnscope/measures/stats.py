@@ -9,7 +9,7 @@ import numpy as np
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Spans, Ticks
-from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, ticks
+from turnscope.core.time import BRIDGE_SECONDS, TICKS_PER_SECOND, ticks
 from turnscope.measures.floor import Floor, floor
 from turnscope.measures.intervals import intervals
 from turnscope.measures.laughter import with_laughter_stats
@@ -27,7 +27,7 @@ _FEWEST_TRANSFERS_TO_JUDGE = 5
 """With fewer floor transfers than this, the timings are not judged to be coarse."""
 
 
-def stats(talk: Conversation, *, bridge: float = BRIDGE) -> Stats:
+def stats(talk: Conversation, *, bridge: float = BRIDGE_SECONDS) -> Stats:
     """Measure a conversation's talk time, turns, gaps, overlaps and laughter.
 
     Args:
@@ -81,7 +81,7 @@ def stats(talk: Conversation, *, bridge: float = BRIDGE) -> Stats:
 
 
 def _turn_records(turns: Floor, names: tuple[str, ...]) -> list[Turn]:
-    holders = [names[index] for index in turns.who.tolist()]
+    holders = [names[index] for index in turns.speakers.tolist()]
     starts = (turns.starts / TICKS_PER_SECOND).tolist()
     ends = (turns.ends / TICKS_PER_SECOND).tolist()
     return list(map(Turn, holders, starts, ends, strict=True))
@@ -136,9 +136,9 @@ def _participant_stats(talk: Conversation, timeline: Timeline, turns: Floor) -> 
         return int(counts.sum()) if talk.marks_overlap else None
 
     for index, name in enumerate(talk.participants):
-        talkspurts = np.flatnonzero(timeline.who == index)
+        talkspurts = np.flatnonzero(timeline.speakers == index)
         speech = int(timeline.lengths[talkspurts].sum())
-        their_turns = turns.who == index
+        their_turns = turns.speakers == index
         times_to_stop = -offsets[(yielders == index) & (offsets < 0)]
         laughs = talk.laughter[name] if talk.laughter else None
         yield ParticipantStats(

@@ -19,7 +19,7 @@ class Timeline:
 
     starts: Ticks
     ends: Ticks
-    who: Indices
+    speakers: Indices
     """Each talkspurt's speaker, as an index into the conversation's participants."""
     observed: Spans
 

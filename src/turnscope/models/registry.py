@@ -11,7 +11,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from turnscope.core.errors import InputError, quoted
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 from turnscope.models import modelfile
 from turnscope.models.base import Model
 
@@ -37,14 +37,14 @@ TURN_TAKING = Family(
     noun="turn-taking model",
     kinds={
         "neural": "turntaking.neural.model:Neural",
-        "independent": "turntaking.independent:Independent",
-        "direct": "turntaking.direct:Direct",
-        "do": "turntaking.edo:DO",
-        "edo": "turntaking.edo:EDO",
-        "gedo": "turntaking.gedo:GeneralisedEDO",
-        "ising": "turntaking.ising:Ising",
-        "ngram": "turntaking.ngram:NGram",
-        "oracle": "turntaking.oracle:Oracle",
+        "independent": "turntaking.markov.independent:Independent",
+        "direct": "turntaking.markov.direct:Direct",
+        "do": "turntaking.markov.edo:DO",
+        "edo": "turntaking.markov.edo:EDO",
+        "gedo": "turntaking.markov.gedo:GeneralisedEDO",
+        "ising": "turntaking.markov.ising:Ising",
+        "ngram": "turntaking.markov.ngram:NGram",
+        "oracle": "turntaking.markov.oracle:Oracle",
     },
     shipped={name: name for name in ("neural", "independent", "do", "edo", "gedo", "ising", "ngram")},
     advice="make one with 'train turn-taking'",
@@ -152,7 +152,7 @@ def _read_shipped_model(stem: str) -> Model:
 
 def _read_users_model[M: Model](path: Path, family: Family, base: type[M]) -> M:
     header, arrays = modelfile.read(path)
-    with naming(path):
+    with errors_in(path):
         if header.kind not in family.kinds:
             raise InputError(f"holds a model of kind {quoted(header.kind)}, which is no {family.noun}; {family.advice}")
         model = model_class(header.kind, base).restore(header.settings, arrays)

@@ -23,8 +23,8 @@ from turnscope.prediction.timing import Probabilities, with_shift
 if TYPE_CHECKING:
     import pandas as pd
 
-    from turnscope.detection.pipeline import Detection
     from turnscope.detection.registry import DetectorLike
+    from turnscope.detection.results import Detection
     from turnscope.prediction.fitting import Examples
     from turnscope.prediction.speaker_change import SpeakerChange
 
@@ -166,7 +166,7 @@ def train_speaker_change(
         (177, 140)
         >>> model.save("mine.npz")  # doctest: +SKIP
     """
-    from turnscope.detection.pipeline import Detection
+    from turnscope.detection.results import Detection
     from turnscope.prediction.fitting import Examples, fit
     from turnscope.prediction.speaker_change import check_choices
 

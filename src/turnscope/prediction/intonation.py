@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from turnscope.acoustics import ffv
-from turnscope.acoustics.spectrum import RATE, Signal
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import RATE
 from turnscope.acoustics.whitening import Whitening
 from turnscope.core.spans import Ticks
 from turnscope.core.time import TICKS_PER_SECOND

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Ticks
-from turnscope.core.time import BRIDGE, ticks
+from turnscope.core.time import BRIDGE_SECONDS, ticks
 from turnscope.measures.timeline import Timeline
 
-WAIT = ticks(BRIDGE)
+WAIT_TICKS = ticks(BRIDGE_SECONDS)
 """How many ticks into a pause the prediction is made. Any shorter gap is part of a talkspurt."""
 NOBODY = -1
 """Stands in for a participant's index where there is none, or more than one."""
@@ -34,16 +34,16 @@ class Pauses:
     @classmethod
     def of(cls, talk: Conversation) -> Pauses:
         """Find a conversation's pauses, in order of time."""
-        timeline = Timeline.of(talk, BRIDGE)
+        timeline = Timeline.of(talk, BRIDGE_SECONDS)
         stops = timeline.speech.ends
         resumptions = np.append(timeline.speech.starts, _NEVER)[1:]
         region_ends = talk.observed.ends[talk.observed.ends.searchsorted(stops)]
 
-        speakers = _sole_owners(stops, timeline.ends, timeline.who)
-        resumers = _sole_owners(resumptions, timeline.starts, timeline.who)
+        speakers = _sole_owners(stops, timeline.ends, timeline.speakers)
+        resumers = _sole_owners(resumptions, timeline.starts, timeline.speakers)
         next_speakers = np.where(resumptions < region_ends, resumers, NOBODY)
         lengths = np.minimum(resumptions, region_ends) - stops
-        kept = (speakers != NOBODY) & (lengths >= WAIT)
+        kept = (speakers != NOBODY) & (lengths >= WAIT_TICKS)
         return cls(stops[kept], speakers[kept], next_speakers[kept], lengths[kept])
 
     @property

@@ -5,8 +5,8 @@ import numpy as np
 from turnscope.core.conversation import Conversation
 from turnscope.core.time import ticks
 from turnscope.prediction.correction import Correction
-from turnscope.prediction.pauses import WAIT, Pauses
-from turnscope.prediction.timing import STEP, Follower, Probabilities, input_frames, last_frames
+from turnscope.prediction.pauses import WAIT_TICKS, Pauses
+from turnscope.prediction.timing import STEP_SECONDS, NextSpeakerStream, Probabilities, input_frames, last_frames
 
 
 def replay(talk: Conversation, pauses: Pauses, moments: int = 1) -> Probabilities:
@@ -16,8 +16,8 @@ def replay(talk: Conversation, pauses: Pauses, moments: int = 1) -> Probabilitie
     """
     participants = len(talk.participants)
     frames = input_frames(talk)
-    by_frame = Follower(participants).follow(frames.speech, frames.laughter if talk.laughter else None)
-    instants = pauses.times[:, None] + WAIT + ticks(STEP) * np.arange(moments)
+    by_frame = NextSpeakerStream(participants).follow(frames.speech, frames.laughter if talk.laughter else None)
+    instants = pauses.times[:, None] + WAIT_TICKS + ticks(STEP_SECONDS) * np.arange(moments)
     probabilities = by_frame.T[last_frames(frames, instants)]
 
     # Each pause is corrected by what the earlier ones taught, and only then learnt from.

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from turnscope.core.chronogram import Chronogram
 from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Ticks
-from turnscope.core.time import BRIDGE, TICKS_PER_SECOND, ticks
+from turnscope.core.time import BRIDGE_SECONDS, TICKS_PER_SECOND, ticks
 from turnscope.engines.regression import softmax
 from turnscope.models.network import NetworkModel
 from turnscope.models.registry import shipped_model
@@ -14,7 +14,7 @@ from turnscope.turntaking.neural.stream import Stream
 
 type Probabilities = NDArray[np.float32]
 
-STEP = 0.1
+STEP_SECONDS = 0.1
 """The network's frame step, in seconds."""
 NEXT_SPEAKER_HEAD = 0
 """The output that holds the logit of speaking next. The others only help in training."""
@@ -31,7 +31,7 @@ class NextSpeakerNetwork(NetworkModel):
     kind = "next-speaker"
 
 
-class Follower:
+class NextSpeakerStream:
     """Runs the shipped network over a conversation, whose frames may come in blocks of any size."""
 
     def __init__(self, participants: int) -> None:
@@ -55,13 +55,13 @@ def softmax_over_participants(logits: NDArray[np.float32]) -> Probabilities:
 
 def input_frames(talk: Conversation) -> Chronogram:
     """The frames that the network reads. Closing short gaps looks ahead, but not beyond a silence of 0.2 s."""
-    return talk.chronogram(STEP, bridge=BRIDGE)
+    return talk.chronogram(STEP_SECONDS, bridge=BRIDGE_SECONDS)
 
 
 def last_frames(frames: Chronogram, instants: Ticks) -> NDArray[np.intp]:
     """The last frame that is over at each instant."""
     frame_starts = np.round(frames.times * TICKS_PER_SECOND)
-    return frame_starts.searchsorted(instants - ticks(STEP), "right") - 1
+    return frame_starts.searchsorted(instants - ticks(STEP_SECONDS), "right") - 1
 
 
 def with_shift(

@@ -19,7 +19,7 @@ from turnscope.core.errors import InputError, quoted
 from turnscope.core.progress import tracked
 from turnscope.core.results import Table
 from turnscope.detection.api import open_tracks
-from turnscope.detection.preparing import aligned
+from turnscope.detection.pipeline import aligned
 from turnscope.io.audio.tracks import Tracks
 from turnscope.io.discovery.inputs import PathsLike
 from turnscope.io.names import FORMULA_STARTS

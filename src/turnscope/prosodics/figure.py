@@ -66,7 +66,7 @@ def _shades(values: Signal, samples: Signal) -> Floats:
     return np.asarray((heights / (contrast + _CONTRAST_FLOOR)) ** _SHARPENING_POWER * opacity)
 
 
-def image(drawings: Mapping[str, Callable[[Axes], object]], path: Path) -> bytes:
+def render_panels(drawings: Mapping[str, Callable[[Axes], object]], path: Path) -> bytes:
     """Draw a panel under each title in `drawings`, and return the contents of an image file with `path`'s extension."""
     image_format = path.suffix.lower().removeprefix(".")
     if image_format not in ("png", "svg", "pdf"):

@@ -13,7 +13,7 @@ from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import RATE
 from turnscope.core.errors import InputError
 from turnscope.detection.api import open_tracks
-from turnscope.detection.preparing import aligned
+from turnscope.detection.pipeline import aligned
 from turnscope.io.audio.tracks import Tracks
 from turnscope.io.discovery.inputs import PathsLike
 from turnscope.prosodics.features import BLOCK_FRAMES

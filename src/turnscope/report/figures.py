@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, MultipleLocator, PercentFormatter
 from turnscope.core.conversation import Conversation
 from turnscope.core.sketch import HOLE, LAUGHTER, PAPER, SPEECH
 from turnscope.core.spans import Spans
-from turnscope.core.time import clock
+from turnscope.core.time import format_clock
 from turnscope.labelling.results import Act
 from turnscope.measures.results import Stats
 from turnscope.report.findings import Findings
@@ -190,7 +190,7 @@ def _set_time_axis(ax: Axes, view: View) -> None:
     fitting_steps = (step for step in _TICK_STEPS_SECONDS if end - start <= _MOST_TIME_TICKS * step)
     ax.set(xlim=view, xlabel="time")
     ax.xaxis.set_major_locator(MultipleLocator(next(fitting_steps, _TICK_STEPS_SECONDS[-1])))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: clock(max(seconds, 0))))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: format_clock(max(seconds, 0))))
     _open_frame(ax)
 
 

@@ -10,7 +10,7 @@ class _TurnTaking(Result, frozen=True):
     human_likeness: float | None = None
 
 
-class Summary(Result, frozen=True):
+class RecordingSummary(Result, frozen=True):
     """The keys of `analysis.json` that a batch needs. Decoding skips the others."""
 
     stats: Stats

@@ -9,7 +9,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Spans
 from turnscope.labelling.results import HotSpot
 from turnscope.report.findings import Findings
-from turnscope.report.wording import credence, firmness
+from turnscope.report.wording import capped_probability, hedge_for
 
 _MOST_PER_KIND = 6
 _LEAST_HOT_SPOT_PROBABILITY = 0.5
@@ -47,8 +47,8 @@ def hot_spots(findings: Findings) -> list[Moment]:
     validation = findings.explanation.reliability.get("hotspots")
     spots = []
     for window in _best_disjoint_windows(findings.explanation.hotspots or []):
-        confidence = credence(window.p, validation, "hot spot")
-        if hedge := firmness(confidence):
+        confidence = capped_probability(window.p, validation, "hot spot")
+        if hedge := hedge_for(confidence):
             speakers = _main_speakers(findings.conversation, window)
             spots.append(Moment(window.start, window.end, f"{hedge} a hot spot", speakers, confidence))
     return spots
@@ -100,7 +100,7 @@ def _biggest_laughs(talk: Conversation) -> Iterator[Moment]:
 def _likeliest_jokes(findings: Findings) -> Iterator[Moment]:
     jokes = sorted(findings.explanation.humour or (), key=lambda joke: -(joke.p or 0))
     for joke in jokes[:_MOST_PER_KIND]:
-        if hedge := firmness(joke.p or 0):
+        if hedge := hedge_for(joke.p or 0):
             yield Moment(joke.start, joke.end, f"{hedge} a joke", [joke.participant], joke.p)
 
 

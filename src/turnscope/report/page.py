@@ -8,11 +8,11 @@ import jinja2
 
 from turnscope import __version__
 from turnscope.core import sketch
-from turnscope.core.time import clock
+from turnscope.core.time import format_clock
 from turnscope.measures.results import Stats
 from turnscope.report import summary, text, timeline, wording
 from turnscope.report.findings import Findings
-from turnscope.report.index import Summary
+from turnscope.report.index import RecordingSummary
 from turnscope.report.moments import moments
 from turnscope.report.sound import Sound
 from turnscope.report.transfers import transfer_bins
@@ -61,7 +61,7 @@ def _matrix_names(stats: Stats) -> list[str]:
 
 def render_index(
     title: str,
-    summaries: Sequence[Summary],
+    summaries: Sequence[RecordingSummary],
     folders: Sequence[str],
     failures: Sequence[tuple[str, str]],
     skipped: Sequence[tuple[str, str]],
@@ -89,5 +89,5 @@ def _template(name: str) -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(text=text, wording=wording, colours=_COLOURS, clock=clock, version=__version__)
+    environment.globals.update(text=text, wording=wording, colours=_COLOURS, clock=format_clock, version=__version__)
     return environment.get_template(name)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from turnscope.core.errors import counted
-from turnscope.core.time import clock
+from turnscope.core.time import format_clock
 from turnscope.measures.records import ParticipantStats
 from turnscope.measures.results import Stats
 from turnscope.report.findings import Findings
@@ -36,7 +36,7 @@ def sentences(findings: Findings) -> Iterator[str]:
     if stats.laugh_islands and stats.laugh_islands.count:
         yield _how_often_people_laugh(stats.laugh_islands.count, len(shared_laughs(findings.conversation)))
     if spots := hot_spots(findings):
-        yield f"The minute from {clock(spots[0].start)} is {spots[0].description}."
+        yield f"The minute from {format_clock(spots[0].start)} is {spots[0].description}."
     if leader := chair(findings):
         yield f"{_isolate_direction(leader)} behaves most like a chair."
     likeness = findings.turn_taking.human_likeness

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from turnscope.core.results import Table
-from turnscope.core.time import clock
+from turnscope.core.time import format_clock
 from turnscope.measures.records import ParticipantStats, Summary
 from turnscope.measures.results import Stats
 
@@ -22,7 +22,7 @@ def length(seconds: float | None) -> str:
     """A length of time, in seconds up to a minute and as a clock time from there on."""
     if seconds is None:
         return NOT_AVAILABLE
-    return f"{seconds:.1f} s" if seconds < 60 else clock(seconds)
+    return f"{seconds:.1f} s" if seconds < 60 else format_clock(seconds)
 
 
 def seconds(value: float | None) -> str:

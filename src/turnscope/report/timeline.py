@@ -15,7 +15,7 @@ from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.labelling.explanation import Explanation
 from turnscope.report.findings import Findings
 from turnscope.report.sound import Sound
-from turnscope.report.wording import act_group, act_name, credence, firmness
+from turnscope.report.wording import act_group, act_name, capped_probability, hedge_for
 
 ACT_COLOURS = {"feedback": "#009e73", "question": "#5c4a72", "floor": "#e3a9cb", "other": "#56b4e9"}
 """The colour of each group of dialog acts."""
@@ -94,7 +94,7 @@ class _ActLayers:
         # A meeting has thousands of acts and few labels, so each label's limit is looked up once.
         validation = explanation.reliability.get("acts")
         labels = [score.label for score in validation.labels] if validation else []
-        self._highest_confidence = {label: credence(None, validation, label) for label in labels}
+        self._highest_confidence = {label: capped_probability(None, validation, label) for label in labels}
 
         for act in explanation.acts or ():
             if group := act_group(act.type):
@@ -108,7 +108,7 @@ class _ActLayers:
         confidence = self._highest_confidence.get(label, 0.0)
         if probability is not None:
             confidence = min(confidence, probability)
-        return firmness(confidence) or "a weak guess:"
+        return hedge_for(confidence) or "a weak guess:"
 
     def _add(self, participant: str, group: str, start: float, end: float, phrase: _Phrase) -> None:
         layer = self.layers[participant].setdefault(group, {"edges": [], "phrases": []})

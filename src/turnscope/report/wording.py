@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from turnscope.labelling.results import Validation
 
-BANDS = ((0.85, "very likely"), (0.6, "probably"), (0.3, "possibly"))
+HEDGES = ((0.85, "very likely"), (0.6, "probably"), (0.3, "possibly"))
 """The least confidence for each hedge, the firmest first."""
 
 _UNPROVEN_CONFIDENCE = 0.5
@@ -39,7 +39,7 @@ def act_group(tag: str) -> str | None:
     return ACT_TYPES[tag].group if tag in ACT_TYPES else "other"
 
 
-def credence(probability: float | None, validation: Validation | None, label: str) -> float:
+def capped_probability(probability: float | None, validation: Validation | None, label: str) -> float:
     """The confidence in a guess: its own probability, if it has one, but at most the measured precision of its label.
 
     A model whose accuracy cannot be told from always giving the commonest label earns no more than a half, and one
@@ -54,9 +54,9 @@ def credence(probability: float | None, validation: Validation | None, label: st
     return confidence
 
 
-def firmness(confidence: float) -> str:
+def hedge_for(confidence: float) -> str:
     """The hedge for a guess, such as `probably`. It is empty for a guess that is not worth a sentence."""
-    for least_confidence, hedge in BANDS:
+    for least_confidence, hedge in HEDGES:
         if confidence >= least_confidence:
             return hedge
     return ""

@@ -29,7 +29,7 @@ CODECS = {
 }
 
 
-def coded(track: Signal, codec: str) -> Signal:
+def apply_codec(track: Signal, codec: str) -> Signal:
     """Encode and decode samples at `RATE` with one of `CODECS`. They keep their length, and clip at full scale."""
     settings = CODECS[codec]
     file = io.BytesIO()

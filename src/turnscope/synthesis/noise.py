@@ -14,12 +14,12 @@ _NOISE_SHAPE_HZ = np.geomspace(10, RATE / 2, 40)
 """The frequencies at which the spectrum of coloured noise is specified."""
 
 
-def unit(samples: NDArray[np.floating]) -> Signal:
+def unit_power(samples: NDArray[np.floating]) -> Signal:
     """Scale samples to unit power."""
     return np.asarray(samples / (samples.std() + _DEVIATION_FLOOR), np.float32)
 
 
-def filtered(samples: NDArray[np.floating], hertz: ArrayLike, decibels: ArrayLike) -> Signal:
+def apply_filter(samples: NDArray[np.floating], hertz: ArrayLike, decibels: ArrayLike) -> Signal:
     """Apply a zero-phase filter whose gain is `decibels` at the rising frequencies `hertz`, and linear in between."""
     size = fft.next_fast_len(len(samples) + _FILTER_PADDING_SAMPLES, real=True)
     gains = 10 ** (np.asarray(decibels) / 20)
@@ -28,17 +28,17 @@ def filtered(samples: NDArray[np.floating], hertz: ArrayLike, decibels: ArrayLik
     return np.asarray(output[: len(samples)], np.float32)
 
 
-def coloured(rng: np.random.Generator, length: int, slope: float, corner: float = 100) -> Signal:
+def coloured_noise(rng: np.random.Generator, length: int, slope: float, corner: float = 100) -> Signal:
     """Draw `length` samples of noise of unit power, whose spectrum falls above `corner` Hz.
 
     A `slope` of 0 gives white noise, 1 pink and 2 brown.
     """
     white = rng.standard_normal(length, np.float32)
     decibels = -10 * slope * np.log10(1 + _NOISE_SHAPE_HZ / corner)
-    return unit(filtered(white, _NOISE_SHAPE_HZ, decibels))
+    return unit_power(apply_filter(white, _NOISE_SHAPE_HZ, decibels))
 
 
-def wandering(rng: np.random.Generator, length: int, seconds: float, decibels: float) -> Signal:
+def wandering_gain(rng: np.random.Generator, length: int, seconds: float, decibels: float) -> Signal:
     """Draw a gain for each of `length` samples. It ramps to a random value within ±`decibels` every so many seconds."""
     ramp_samples = max(1, round(seconds * RATE))
     knot_levels = rng.uniform(-decibels, decibels, length // ramp_samples + 2)

@@ -10,7 +10,7 @@ from scipy import fft
 
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import RATE
-from turnscope.synthesis.noise import coloured
+from turnscope.synthesis.noise import coloured_noise
 
 type Range = tuple[float, float]
 """The least and the greatest value of something that is drawn uniformly."""
@@ -70,7 +70,7 @@ class _Layout(NamedTuple):
     """[people, 3]."""
 
 
-def responses(
+def room_responses(
     rng: np.random.Generator, people: int, microphones: Microphones, reverberation: float, bleed: float
 ) -> Signal:
     """Draw a room, and compute the impulse response from each person to each microphone.
@@ -146,7 +146,7 @@ def _fill_diffuse_tails(rng: np.random.Generator, impulses: Signal, reverberatio
     envelope = 10 ** (-3 * time / reverberation) * np.sqrt(reference_power)
     slope = rng.uniform(0, _MAX_TAIL_SLOPE)
     for source, microphone in np.ndindex(impulses.shape[:2]):
-        noise = coloured(rng, len(time), slope, corner=_TAIL_CORNER_HZ)
+        noise = coloured_noise(rng, len(time), slope, corner=_TAIL_CORNER_HZ)
         impulses[source, microphone, _EARLY_SAMPLES:] = noise * envelope
 
 
@@ -162,7 +162,7 @@ def _scale_to_bleed(impulses: Signal, bleed: float) -> None:
         impulses[~is_own] *= np.sqrt(10 ** (-bleed / 10) / nearest_energy)
 
 
-def heard(dry: Signal, paths: Signal) -> Signal:
+def convolve_sources(dry: Signal, paths: Signal) -> Signal:
     """Convolve sources with impulse responses by overlap-add, and mix them at each microphone.
 
     Args:

@@ -21,14 +21,14 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_RENDERED_HOURS, MAX_TRACKS
 from turnscope.io.discovery.inputs import REFERENCE
-from turnscope.io.names import as_folder, distinct
+from turnscope.io.names import as_folder, unique_spellings
 from turnscope.io.output import write_files
-from turnscope.io.writers import text_of
+from turnscope.io.writers import render_timings
 from turnscope.synthesis import sounds
-from turnscope.synthesis.codecs import CODECS, coded
-from turnscope.synthesis.laying import DrySource, add_at_random_time
-from turnscope.synthesis.noise import coloured, wandering
-from turnscope.synthesis.rooms import MICROPHONES, heard, responses
+from turnscope.synthesis.codecs import CODECS, apply_codec
+from turnscope.synthesis.noise import coloured_noise, wandering_gain
+from turnscope.synthesis.rooms import MICROPHONES, convolve_sources, room_responses
+from turnscope.synthesis.sources import DrySource, add_at_random_time
 from turnscope.synthesis.voices import Voices, assign_voices
 
 type SoundSampler = Callable[[np.random.Generator], Signal]
@@ -128,11 +128,11 @@ class Scene:
             InputError: If a file cannot be written.
         """
         participants = self.reference.participants
-        stems = distinct(participants, as_folder)
+        stems = unique_spellings(participants, as_folder)
         audio_paths = [Path(folder, f"{stems[name]}.wav") for name in participants]
         writers = [partial(soundfile.write, data=track, samplerate=self.rate, format="WAV") for track in self.tracks]
         reference_path = Path(folder, REFERENCE)
-        reference_text = text_of([self.reference], reference_path)
+        reference_text = render_timings([self.reference], reference_path)
         write_files([*zip(audio_paths, writers, strict=True), (reference_path, reference_text)], self.reference.sources)
         return [*audio_paths, reference_path]
 
@@ -223,20 +223,20 @@ def record(rng: np.random.Generator, sources: Sequence[DrySource], room: Room) -
     signal_to_noise = drawn_noise if room.noise is None else room.noise
 
     dry = np.array([source.samples * amplitude_gain(_draw_offset(rng, _VOICE_SPREAD_DB)) for source in sources])
-    tracks = heard(dry, responses(rng, len(sources), microphones, reverberation, bleed))
+    tracks = convolve_sources(dry, room_responses(rng, len(sources), microphones, reverberation, bleed))
     for track, voice, source in zip(tracks, dry, sources, strict=True):
         # The wearer's own voice rises and falls as they turn their head.
-        track += voice * (wandering(rng, len(track), _HEAD_TURN_SECONDS, _HEAD_TURN_SPREAD_DB) - 1)
+        track += voice * (wandering_gain(rng, len(track), _HEAD_TURN_SECONDS, _HEAD_TURN_SPREAD_DB) - 1)
         _add_noise(rng, track, signal_to_noise)
         _add_breaths(rng, track, source)
         track *= np.float32(_SPEECH_AMPLITUDE * 10 ** (_draw_offset(rng, room.gains) / 20))
-        track[:] = coded(track, room.codec) if room.codec else track.clip(-1, 1)
+        track[:] = apply_codec(track, room.codec) if room.codec else track.clip(-1, 1)
     return tracks
 
 
 def _add_noise(rng: np.random.Generator, track: Signal, signal_to_noise: float) -> None:
     """Add steady noise about so many dB below speech."""
-    noise = coloured(rng, len(track), slope=rng.uniform(*_NOISE_SLOPES))
+    noise = coloured_noise(rng, len(track), slope=rng.uniform(*_NOISE_SLOPES))
     level = -(signal_to_noise + _draw_offset(rng, _NOISE_SPREAD_DB))
     track += noise * amplitude_gain(level)
 

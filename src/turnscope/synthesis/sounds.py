@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from turnscope.acoustics.decibels import Floats
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import RATE
-from turnscope.synthesis.noise import filtered, unit, wandering
+from turnscope.synthesis.noise import apply_filter, unit_power, wandering_gain
 
 _FILTER_HZ = np.geomspace(30, RATE / 2, 240)
 """The frequencies at which filters are specified."""
@@ -44,7 +44,7 @@ def breath(rng: np.random.Generator) -> Signal:
     skew = rng.uniform(0.4, 1.3)
     peakiness = rng.uniform(1, 2)
     envelope = np.sin(np.pi * (time / time[-1]) ** skew).clip(0) ** peakiness
-    return unit(air * envelope)
+    return unit_power(air * envelope)
 
 
 def cough(rng: np.random.Generator) -> Signal:
@@ -57,7 +57,7 @@ def cough(rng: np.random.Generator) -> Signal:
         burst = _cough_burst(rng, pitch_hz, tract_seed)
         gain = rng.uniform(0.6, 1) ** number
         parts += [burst * gain, _draw_pause(rng, shortest=0.01, longest=0.15)]
-    return unit(np.concatenate(parts))
+    return unit_power(np.concatenate(parts))
 
 
 def _cough_burst(rng: np.random.Generator, pitch_hz: float, tract_seed: int) -> Floats:
@@ -85,7 +85,7 @@ def _cough_burst(rng: np.random.Generator, pitch_hz: float, tract_seed: int) -> 
 
     noise = rng.standard_normal(len(time))
     air = _through_vocal_tract(np.random.default_rng(tract_seed), noise, tilt=rng.uniform(-9, 0))
-    air *= wandering(rng, len(time), seconds=0.01, decibels=3)
+    air *= wandering_gain(rng, len(time), seconds=0.01, decibels=3)
     pulses = _pulse_train(rng, contour_hz, jitter=rng.uniform(0.02, 0.25))
     voice = _through_vocal_tract(np.random.default_rng(tract_seed), pulses, tilt=rng.uniform(-13, -5))
     return np.asarray((air * air_envelope + voice * voice_envelope) * gate)
@@ -112,7 +112,7 @@ def throat_clearing(rng: np.random.Generator) -> Signal:
         growl = _through_vocal_tract(rng, excitation, tilt)
         gain = rng.uniform(0.4, 1)
         parts += [growl * envelope * gain, _draw_pause(rng, shortest=0.01, longest=0.12)]
-    return unit(np.concatenate(parts))
+    return unit_power(np.concatenate(parts))
 
 
 def push_envelope(time: Floats, attack_seconds: float, decay_power: float) -> Floats:
@@ -146,8 +146,8 @@ def rustle(rng: np.random.Generator) -> Signal:
     """A page turning, or clothes against the microphone."""
     length = len(_draw_time_axis(rng, shortest=0.2, longest=2.5))
     noise = rng.standard_normal(length)
-    noise *= wandering(rng, length, seconds=_log_uniform(rng, 0.002, 0.02), decibels=rng.uniform(3, 18))
-    swells = wandering(rng, length, seconds=rng.uniform(0.05, 0.3), decibels=rng.uniform(3, 14))
+    noise *= wandering_gain(rng, length, seconds=_log_uniform(rng, 0.002, 0.02), decibels=rng.uniform(3, 18))
+    swells = wandering_gain(rng, length, seconds=rng.uniform(0.05, 0.3), decibels=rng.uniform(3, 14))
     noise *= swells * np.hanning(length) ** 0.5
     return _through_band(rng, noise, centre_hz=_log_uniform(rng, 80, 6_000), octaves=rng.uniform(1, 3))
 
@@ -157,11 +157,11 @@ def creak(rng: np.random.Generator) -> Signal:
     length = len(_draw_time_axis(rng, shortest=0.08, longest=0.9))
     is_slow = rng.random() < 0.5
     pulse_hz = _log_uniform(rng, 15, 60) if is_slow else _log_uniform(rng, 400, 2_500)
-    contour_hz = pulse_hz * wandering(rng, length, seconds=rng.uniform(0.05, 0.4), decibels=3)
+    contour_hz = pulse_hz * wandering_gain(rng, length, seconds=rng.uniform(0.05, 0.4), decibels=3)
     pulses = _pulse_train(rng, contour_hz, jitter=rng.uniform(0, 0.1))
     sound = _through_band(rng, pulses, centre_hz=_log_uniform(rng, 400, 4_000), octaves=1.5, ripple_db=14)
     envelope = np.hanning(length) ** 0.4
-    return unit(sound * envelope)
+    return unit_power(sound * envelope)
 
 
 def beeps(rng: np.random.Generator) -> Signal:
@@ -184,7 +184,7 @@ def beeps(rng: np.random.Generator) -> Signal:
         unaliased = np.where(harmonics_hz < RATE / 2, amplitudes, 0)
         tone = unaliased @ np.sin(2 * np.pi * np.outer(harmonics_hz, time))
         notes.append(tone * envelope)
-    return unit(np.concatenate(notes))
+    return unit_power(np.concatenate(notes))
 
 
 VOCAL_SOUNDS = (cough, throat_clearing)
@@ -212,7 +212,7 @@ def _decay(time: Floats, seconds: float | Floats) -> Floats:
 
 def _wobble(rng: np.random.Generator, length: int) -> Signal:
     """A factor for each sample that makes a frequency unsteady."""
-    return wandering(rng, length, seconds=0.06, decibels=1.8)
+    return wandering_gain(rng, length, seconds=0.06, decibels=1.8)
 
 
 def _pulse_train(rng: np.random.Generator, contour_hz: Floats, jitter: float) -> Signal:
@@ -225,7 +225,7 @@ def _pulse_train(rng: np.random.Generator, contour_hz: Floats, jitter: float) ->
     # A spare sample takes the pulses that fall beyond the end.
     train = np.zeros(len(cycles) + 1)
     train[positions] = heights
-    return unit(train[:-1])
+    return unit_power(train[:-1])
 
 
 def _through_vocal_tract(rng: np.random.Generator, excitation: Floats, tilt: float) -> Signal:
@@ -236,7 +236,7 @@ def _through_vocal_tract(rng: np.random.Generator, excitation: Floats, tilt: flo
     resonances = 1 / (1 + np.square((_FILTER_HZ - formants_hz[:, None]) / widths_hz[:, None]))
     low_cut_hz = rng.uniform(50, 250)
     slope_db = tilt * np.log2(1 + _FILTER_HZ / _TILT_CORNER_HZ) - 10 * np.log2(1 + low_cut_hz / _FILTER_HZ)
-    return unit(filtered(excitation, _FILTER_HZ, heights_db @ resonances + slope_db))
+    return unit_power(apply_filter(excitation, _FILTER_HZ, heights_db @ resonances + slope_db))
 
 
 def _through_band(
@@ -247,7 +247,7 @@ def _through_band(
     knots = np.linspace(0, len(_FILTER_HZ), knot_count)
     ripple = np.interp(np.arange(len(_FILTER_HZ)), knots, rng.uniform(-ripple_db, ripple_db, knot_count))
     attenuation = 10 * np.abs(np.log2(_FILTER_HZ / centre_hz)) / octaves
-    return unit(filtered(excitation, _FILTER_HZ, ripple - attenuation))
+    return unit_power(apply_filter(excitation, _FILTER_HZ, ripple - attenuation))
 
 
 def _strikes(
@@ -275,4 +275,4 @@ def _strikes(
         strike = rng.random(mode_count) @ modes + click_gain * click
         force = rng.uniform(0.3, 1)
         sound[onset : onset + len(time)] += strike * force
-    return unit(sound)
+    return unit_power(sound)

@@ -21,7 +21,7 @@ from turnscope.core.errors import InputError, counted
 from turnscope.core.spans import Spans
 from turnscope.io.audio.containers import AUDIO
 from turnscope.io.audio.tracks import Tracks
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 type Voices = str | PathLike[str] | Sequence[Sequence[str | PathLike[str]]]
 """A folder of recordings, or a list of files for each voice."""
@@ -30,7 +30,7 @@ type ClipSampler = Callable[[], Clip]
 
 FRAMES_PER_SECOND = 100
 FRAME_SECONDS = 1 / FRAMES_PER_SECOND
-TICK_SAMPLES = RATE // FRAMES_PER_SECOND
+FRAME_SAMPLES = RATE // FRAMES_PER_SECOND
 """The length of a frame in samples."""
 
 _MAX_CLIP_SECONDS = 600
@@ -80,9 +80,9 @@ class Clip:
     @classmethod
     def from_samples(cls, samples: Signal) -> Self:
         """Measure samples at `RATE`, after padding them to whole frames with a silent one at each end."""
-        to_whole_frames = -len(samples) % TICK_SAMPLES
-        samples = np.pad(samples, (TICK_SAMPLES, TICK_SAMPLES + to_whole_frames))
-        power = np.square(sosfiltfilt(_HUM_FILTER, samples)).reshape(-1, TICK_SAMPLES).mean(axis=1)
+        to_whole_frames = -len(samples) % FRAME_SAMPLES
+        samples = np.pad(samples, (FRAME_SAMPLES, FRAME_SAMPLES + to_whole_frames))
+        power = np.square(sosfiltfilt(_HUM_FILTER, samples)).reshape(-1, FRAME_SAMPLES).mean(axis=1)
         level = to_db(power)
         level -= np.percentile(level[level > level.max() - _SOUNDING_RANGE_DB], _LOUD_PERCENTILE)
         active = _active_frames(level)
@@ -135,7 +135,7 @@ def read_clip(path: Path) -> Clip:
 def find_voices(folder: Path) -> list[list[Path]]:
     """List each voice's audio files: those whose names agree up to a `-` or `_`, or else those of one subfolder."""
     voices = defaultdict(list)
-    with naming(folder):
+    with errors_in(folder):
         if not folder.is_dir():
             raise InputError("is not a folder")
         for path in sorted(folder.rglob("*")):

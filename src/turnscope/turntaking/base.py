@@ -14,7 +14,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_PARTICIPANTS
 from turnscope.core.spans import Spans
-from turnscope.core.time import BRIDGE, ticks
+from turnscope.core.time import BRIDGE_SECONDS, ticks
 from turnscope.models.base import Model
 from turnscope.models.modelfile import Arrays, Settings
 
@@ -95,7 +95,7 @@ class TurnTakingModel(Model):
 
     step: float = 0.1
     """The frame step in seconds, at least 0.01."""
-    bridge: float = BRIDGE
+    bridge: float = BRIDGE_SECONDS
     """Gaps in one participant's speech that are shorter than this many seconds are closed before framing."""
 
     def __post_init__(self) -> None:

@@ -155,7 +155,7 @@ class Peers:
             if low <= values[name] <= high:
                 continue
             text = MEASURES[name].too_high if z_scores[name] > 0 else MEASURES[name].too_low
-            person = self._rhythm.whose.get(name)
+            person = self._rhythm.participants.get(name)
             findings.setdefault((text, person), Finding(name, person, text, round(values[name], 3), low, high))
         return list(findings.values())
 

@@ -23,13 +23,13 @@ def metadata(here):
 
 
 def test_participants_get_the_most_specific_value(metadata):
-    table = metadata.joined(Table(["recording", "participant", "role"], [["Monday", "Ann", 1], ["Monday", "Bob", 2]]))
+    table = metadata.join(Table(["recording", "participant", "role"], [["Monday", "Ann", 1], ["Monday", "Bob", 2]]))
     assert table.columns == ["recording", "participant", "role", "site", "metadata_role", "score"]
     assert table.rows == [["Monday", "Ann", 1, "Oslo", "chair", -3], ["Monday", "Bob", 2, "Oslo", "guest", "5"]]
 
 
 def test_recordings_get_only_the_columns_on_which_their_rows_agree(metadata):
-    assert metadata.joined(Table(["recording"], [["Monday"]])) == Table(["recording", "site"], [["Monday", "Oslo"]])
+    assert metadata.join(Table(["recording"], [["Monday"]])) == Table(["recording", "site"], [["Monday", "Oslo"]])
 
 
 def test_rows_that_disagree_are_refused(here):

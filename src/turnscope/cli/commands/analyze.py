@@ -22,11 +22,11 @@ def run(arguments: Namespace) -> None:
     from turnscope.analysis.pipeline import FILES
     from turnscope.io.discovery.search import discover
     from turnscope.io.output import check_writable
-    from turnscope.labelling.explanation import chosen
+    from turnscope.labelling.explanation import labellers_by_task
     from turnscope.loading.api import conversation_of
 
     model = ts.turn_taking_model(arguments.model)
-    labellers = chosen(arguments.labellers).values()
+    labellers = labellers_by_task(arguments.labellers).values()
     soundtrack = arguments.soundtrack
     avoided = [arguments.output, soundtrack] if soundtrack else [arguments.output]
     recordings = discover(arguments.inputs, options.selection_of(arguments), avoided=avoided).readable()

@@ -36,8 +36,8 @@ def check_output(output: Path, recordings: list[Recording]) -> None:
 
 def save_timings(talks: list[ts.Conversation], output: Path) -> None:
     """Write the conversations, and print their notes and what the format does not keep."""
-    from turnscope.io.writers import losses
+    from turnscope.io.writers import notes_on_losses
 
     ts.save(talks, output)
     for talk in talks:
-        display.print_notes(talk.name, [*talk.notes, *losses(talk, output)])
+        display.print_notes(talk.name, [*talk.notes, *notes_on_losses(talk, output)])

@@ -19,9 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from turnscope.detection.api import examine_recording, tracks_of
-    from turnscope.detection.export import targets
+    from turnscope.detection.export import export_paths
     from turnscope.io.discovery.search import discover
-    from turnscope.io.names import as_folder, distinct
+    from turnscope.io.names import as_folder, unique_spellings
     from turnscope.io.output import check_writable
 
     exports = arguments.export_audio
@@ -31,11 +31,11 @@ def run(arguments: Namespace) -> None:
     check_output(arguments.output, recordings)
     export_folders = {}
     if exports:
-        subfolders = distinct([recording.name for recording in recordings], as_folder)
+        subfolders = unique_spellings([recording.name for recording in recordings], as_folder)
         audio = [path for recording in recordings for path in recording.audio]
         for recording in recordings:
             folder = exports if len(recordings) == 1 else exports / subfolders[recording.name]
-            check_writable(targets(tracks_of(recording), folder).values(), audio)
+            check_writable(export_paths(tracks_of(recording), folder).values(), audio)
             export_folders[recording.name] = folder
 
     laughter = not arguments.no_laughter

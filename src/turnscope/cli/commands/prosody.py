@@ -25,10 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from turnscope.detection.api import only_recording, tracks_of
-    from turnscope.detection.preparing import aligned
+    from turnscope.detection.pipeline import aligned
     from turnscope.io.output import check_writable, write_files
     from turnscope.prosodics.features import format_of, prosody_of
-    from turnscope.prosodics.spectrogram import spectrogram_of
+    from turnscope.prosodics.spectrogram import spectrograms_of
 
     figure = arguments.figure
     recording = only_recording(arguments.inputs, arguments.names)
@@ -39,10 +39,10 @@ def run(arguments: Namespace) -> None:
     display.print_notes(recording.name, recording.notes)
     tracks = aligned(tracks_of(recording))
     if figure:
-        from turnscope.prosodics.figure import image
+        from turnscope.prosodics.figure import render_panels
 
         start = arguments.start
         end = start + _FIGURE_SECONDS if arguments.end is None else arguments.end
-        drawings = {name: spectrogram_of(tracks, track, start, end).plot for track, name in enumerate(tracks.names)}
-        write_files([(figure, image(drawings, figure))], recording.audio)
+        drawings = {name: spectrogram.plot for name, spectrogram in spectrograms_of(tracks, start, end).items()}
+        write_files([(figure, render_panels(drawings, figure))], recording.audio)
     prosody_of(tracks, arguments.features).save(arguments.output)

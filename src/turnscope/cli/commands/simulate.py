@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from turnscope.io.output import check_writable
-    from turnscope.io.writers import check_can_hold, losses
+    from turnscope.io.writers import check_can_hold, notes_on_losses
 
     output = arguments.output
     name = output.resolve().stem
@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> None:
     check_can_hold([name], output)
     talk = replace(_timings(arguments), name=name)
     ts.save(talk, output)
-    display.print_notes(name, losses(talk, output))
+    display.print_notes(name, notes_on_losses(talk, output))
 
 
 def _timings(arguments: Namespace) -> ts.Conversation:

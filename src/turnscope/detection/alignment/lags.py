@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from turnscope.acoustics.decibels import centred_mean, to_db
-from turnscope.acoustics.spectrum import BANDS, LEVEL, STEP, UNIT, Signal, Spectra
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import BANDS, LEVEL, STEP, UNIT, Spectra
 from turnscope.core.progress import tracked
 from turnscope.io.audio.tracks import Tracks
 

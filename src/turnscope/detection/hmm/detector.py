@@ -15,7 +15,7 @@ from turnscope.core.errors import InputError, quoted
 from turnscope.core.progress import tracked
 from turnscope.core.spans import Spans
 from turnscope.detection.base import Activity, Detector, Recording
-from turnscope.detection.hmm.features import COLUMNS, ENERGY, Features, features
+from turnscope.detection.hmm.features import COLUMNS, ENERGY, Features, extract_features
 from turnscope.detection.hmm.gaussians import Gaussians, distinct_states
 from turnscope.detection.hmm.labels import RULES
 from turnscope.detection.hmm.mixtures import (
@@ -29,7 +29,7 @@ from turnscope.detection.hmm.mixtures import (
     speech_classes,
 )
 from turnscope.detection.hmm.smoothing import POLICIES, Smoothing
-from turnscope.detection.hmm.topology import UNVOICED_LAUGHTER, JointTopology, product
+from turnscope.detection.hmm.topology import UNVOICED_LAUGHTER, JointTopology, build_joint_topology
 from turnscope.engines.decoder import decode
 from turnscope.models.registry import shipped_model
 
@@ -120,7 +120,7 @@ class HMMDetector(Detector):
 
     def find(self, recording: Recording) -> list[Activity]:
         """Decode what the wearer of each kept track does."""
-        measured = features(recording, self._step)
+        measured = extract_features(recording, self._step)
         if self.joint:
             behaviours = self._decode(measured)
         else:
@@ -138,7 +138,7 @@ class HMMDetector(Detector):
         """The most likely [tracks, frames] behaviours of the tracks in `measured`, decoded together."""
         minimum_frames = tuple(max(1, round(seconds / self._step)) for seconds in self.minimum)
         limits = tuple(self.joint or (1, 1))
-        joint = product(len(measured.values), minimum_frames, limits, self._mixtures.transitions)
+        joint = build_joint_topology(len(measured.values), minimum_frames, limits, self._mixtures.transitions)
         path = decode(joint.topology, self._emissions(measured, joint))
         return np.asarray(joint.behaviours[joint.topology.emitters[path]].T)
 

@@ -55,7 +55,7 @@ class Features:
         return self.values[..., column] > 0
 
 
-def features(recording: Recording, step: float) -> Features:
+def extract_features(recording: Recording, step: float) -> Features:
     """Measure the kept tracks every `step` seconds. The thesis assumes equal gains, so they are first made equal."""
     static = _static_features(recording, step)
     ratios = _correlation_features(recording, step, frame_count=static.shape[1])

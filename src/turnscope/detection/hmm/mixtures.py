@@ -18,14 +18,14 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.progress import tracked
 from turnscope.core.spans import Spans
-from turnscope.core.time import BRIDGE
+from turnscope.core.time import BRIDGE_SECONDS
 from turnscope.detection.base import Recording
 from turnscope.detection.bouts import voiced_laughter
-from turnscope.detection.hmm.features import FEATURE_COUNT, features
+from turnscope.detection.hmm.features import FEATURE_COUNT, extract_features
 from turnscope.engines.mixtures import component_scores, fit_mixture
 from turnscope.models.base import Model
 from turnscope.models.modelfile import Arrays, Settings
-from turnscope.turntaking.gedo import GeneralisedEDO
+from turnscope.turntaking.markov.gedo import GeneralisedEDO
 
 # The classes of what a microphone picks up. Model files hold these numbers.
 QUIET = 0  # nobody speaks
@@ -99,7 +99,7 @@ class Mixtures(Model):
         labels = []
         for recording, reference in examples:
             reference = copy.replace(reference, laughter=reference.laughter or {})
-            values = features(recording, step).values
+            values = extract_features(recording, step).values
             classes = _reference_classes(recording, reference, step)
             frame_count = min(values.shape[1], classes.shape[1])
             references.append(reference)
@@ -203,7 +203,7 @@ def _fit_classes(rows: Signal, labels: NDArray[np.int8], max_components: int) ->
 def _reference_classes(recording: Recording, reference: Conversation, step: float) -> NDArray[np.int8]:
     """[tracks, frames]: the class of each frame. The audio decides which of the reference's laughter is voiced."""
     reference = copy.replace(reference, observed=Spans([(0, recording.tracks.seconds)]))
-    behaviours = reference.chronogram(step, bridge=BRIDGE).states
+    behaviours = reference.chronogram(step, bridge=BRIDGE_SECONDS).states
     classes = speech_classes(behaviours.T == Behaviour.SPEECH).T
 
     laughter = reference.laughter or {}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from turnscope.core.spans import Spans
-from turnscope.core.time import BRIDGE
+from turnscope.core.time import BRIDGE_SECONDS
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Smoothing:
         [(0.9, 1.8)]
     """
 
-    bridge: float = BRIDGE
+    bridge: float = BRIDGE_SECONDS
     """Gaps shorter than this many seconds are closed."""
     shortest: float = 0.0
     """Talkspurts shorter than this many seconds are dropped."""

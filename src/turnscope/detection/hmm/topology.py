@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from turnscope.core.chronogram import Behaviour
 from turnscope.core.errors import InputError
 from turnscope.engines.decoder import Topology
-from turnscope.turntaking.chain import Chain
-from turnscope.turntaking.gedo import GeneralisedEDO
+from turnscope.turntaking.markov.chain import Chain
+from turnscope.turntaking.markov.gedo import GeneralisedEDO
 
 UNVOICED_LAUGHTER = 3
 """The behaviour that a fourth minimum duration adds. `Behaviour.LAUGHTER` then stands for voiced laughter."""
@@ -30,7 +30,9 @@ class JointTopology:
 
 
 @lru_cache(maxsize=4)
-def product(participants: int, minimum: tuple[int, ...], most: tuple[int, int], model: GeneralisedEDO) -> JointTopology:
+def build_joint_topology(
+    participants: int, minimum: tuple[int, ...], most: tuple[int, int], model: GeneralisedEDO
+) -> JointTopology:
     """Build the joint topology.
 
     Args:

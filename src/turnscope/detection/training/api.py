@@ -12,12 +12,12 @@ from turnscope.detection.api import open_tracks
 from turnscope.detection.base import Recording
 from turnscope.detection.hmm.mixtures import Mixtures
 from turnscope.detection.neural import NeuralDetector
-from turnscope.detection.preparing import prepare
+from turnscope.detection.pipeline import prepare
 from turnscope.detection.registry import DetectorLike, find_detector
 from turnscope.detection.training.adaptation import fine_tune
 from turnscope.io.audio.tracks import Tracks
 from turnscope.io.discovery.inputs import PathsLike
-from turnscope.io.names import as_field, likeness
+from turnscope.io.names import as_field, speaker_key
 
 type Example = tuple[PathsLike | Tracks, Conversation] | tuple[ArrayLike, float, Conversation]
 """Audio files and their timings, or an array of tracks, its rate in Hz and its timings in track order."""
@@ -103,8 +103,8 @@ def _match_participants(reference: Conversation, track_names: list[str]) -> dict
     """For each track, the participant of nearly the same name, or "" if there is none."""
     if len(track_names) == len(reference.participants) == 1:
         return {track_names[0]: reference.participants[0]}
-    unmatched = {likeness(as_field(name)): name for name in reference.participants}
-    wearers = {track: unmatched.pop(likeness(as_field(track)), "") for track in track_names}
+    unmatched = {speaker_key(as_field(name)): name for name in reference.participants}
+    wearers = {track: unmatched.pop(speaker_key(as_field(track)), "") for track in track_names}
     if unmatched:
         cause = f"the labels name {listed(list(unmatched.values()))}, but the tracks are {listed(track_names)}"
         raise InputError(cause, reference.sources[0] if reference.sources else None)

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from turnscope.acoustics.spectrum import Signal, Spectra
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import Spectra
 from turnscope.detection.calibration import Calibration
 from turnscope.detection.features import network_inputs
 from turnscope.detection.neural import class_posteriors, normalise

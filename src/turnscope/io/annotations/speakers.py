@@ -35,7 +35,7 @@ _MAX_WORDS_IN_NAME = 8
 _MAX_WORDS_IN_NAME_SEEN_ONCE = 5
 
 
-def prefixed(texts: Sequence[str]) -> list[AttributedText] | None:
+def split_speaker_prefixes(texts: Sequence[str]) -> list[AttributedText] | None:
     """Split each `Name: text`, or return None if that is not how these texts are written.
 
     Where a name is given only when the speaker changes, it holds until the next one.
@@ -114,7 +114,7 @@ def _could_be_name(text: str, count: int) -> bool:
     return len(words) <= 2 or 2 * lower_case_words < len(words)
 
 
-def by_label(labels: Sequence[str]) -> list[AttributedMeaning]:
+def attribute_labels(labels: Sequence[str]) -> list[AttributedMeaning]:
     """Find the speaker and the meaning of each label. The labels may be names, `Name: text`, or text alone."""
     explicit = [_EXPLICIT_LABEL.fullmatch(label) for label in labels]
     plain_labels = [label for label, match in zip(labels, explicit, strict=True) if not match]
@@ -123,7 +123,7 @@ def by_label(labels: Sequence[str]) -> list[AttributedMeaning]:
 
 
 def _by_plain_label(labels: Sequence[str]) -> list[AttributedMeaning]:
-    split = prefixed(labels)
+    split = split_speaker_prefixes(labels)
     if split:
         return [(name, meaning(text) if text.strip() else Meaning.SPEECH) for name, text in split]
 

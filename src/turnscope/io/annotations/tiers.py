@@ -101,7 +101,7 @@ def _find_speaker_tier(mapping: TierMap) -> Tier | None:
     for tier in tiers:
         if tier.name.strip().casefold() not in _SPEAKER_TIER_NAMES:
             continue
-        names = {speaker for speaker, _ in speakers.by_label(tier.labels) if speaker}
+        names = {speaker for speaker, _ in speakers.attribute_labels(tier.labels) if speaker}
         if len(names) < 2:
             continue
         if all(map(_SPEAKER_ID.fullmatch, names)):
@@ -115,7 +115,7 @@ def _find_speaker_tier(mapping: TierMap) -> Tier | None:
 
 
 def _add_speaker_tier(transcript: Transcript, tier: Tier) -> None:
-    for (start, end, _), (speaker, what) in zip(tier.entries, speakers.by_label(tier.labels), strict=True):
+    for (start, end, _), (speaker, what) in zip(tier.entries, speakers.attribute_labels(tier.labels), strict=True):
         transcript.add(speaker, start, end, what)
     transcript.timings.notes.append(f"The labels of tier {quoted(tier.name)} were taken as the speakers' names.")
 

@@ -13,8 +13,8 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_PARTICIPANTS
 from turnscope.core.spans import Spans
-from turnscope.io.files import naming
-from turnscope.io.names import likeness, natural_order
+from turnscope.io.files import errors_in
+from turnscope.io.names import natural_order, speaker_key
 
 type Edges = array[int]
 """Start, end, start, end... in ticks. Such an array is quick to append to, and NumPy reads it without a copy."""
@@ -82,7 +82,7 @@ def assemble(parts: Sequence[Timings], regions: Spans | None = None) -> Conversa
 
     observed = _observed_time(parts, [*speech.values(), *laughter.values()], regions)
     laughter_is_known = any(laughter.values()) or any(part.marks_laughter for part in parts)
-    with naming(parts[0].path):
+    with errors_in(parts[0].path):
         return Conversation(
             {name: speech.get(name, ()) for name in names},
             parts[0].recording,
@@ -121,7 +121,7 @@ def _add_to_layer(layer: dict[str, Spans], additions: Mapping[str, Edges]) -> No
 def _check_names_differ(names: list[str], path: Path) -> None:
     first_spellings: dict[str, str] = {}
     for name in names:
-        first = first_spellings.setdefault(likeness(name), name)
+        first = first_spellings.setdefault(speaker_key(name), name)
         if first != name:
             raise InputError(
                 f"{quoted(first)} and {quoted(name)} may be one speaker or two; spell them alike, or rename one", path

@@ -12,7 +12,7 @@ import soundfile
 
 from turnscope.core.errors import InputError
 from turnscope.io.audio.reader import READ_FRAMES, TRUNCATED, Coding, Samples
-from turnscope.io.files import check_readable, naming
+from turnscope.io.files import check_readable, errors_in
 
 UNKNOWN_LENGTH = 2**63 - 1
 """The number of frames that libsndfile reports for a file that does not state its length."""
@@ -67,7 +67,7 @@ class AudioFile:
 
 
 def _open_sound_file(path: Path) -> soundfile.SoundFile:
-    with naming(path):
+    with errors_in(path):
         path.open("rb").close()  # raises the operating system's own message for a file that may not be read
         try:
             return soundfile.SoundFile(os.fsencode(path) if os.name == "posix" else path)

@@ -15,7 +15,7 @@ import numpy as np
 
 from turnscope.core.errors import InputError
 from turnscope.io.audio.reader import READ_FRAMES, TRUNCATED, Coding, Samples, silence
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 SPHERE = "nistsphere"
 """FFmpeg's name for NIST SPHERE. Its packets, compressed with Shorten, do not state their length."""
@@ -146,7 +146,7 @@ def _lossless_coding(codec: av.AudioCodecContext) -> Coding:
 
 @contextmanager
 def _open_container(path: Path, container_format: str) -> Iterator[av.container.InputContainer]:
-    with naming(path), path.open("rb") as file:
+    with errors_in(path), path.open("rb") as file:
         try:
             with av.open(file, "r", format=container_format) as container:
                 yield container

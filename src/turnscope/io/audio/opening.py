@@ -6,7 +6,7 @@ from pathlib import Path
 from turnscope.io.audio.audiofile import HEADER_BYTES, UNKNOWN_LENGTH, AudioFile
 from turnscope.io.audio.containers import FFMPEG_CONTAINERS
 from turnscope.io.audio.reader import Reader
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 _OGG_FIRST_PAGE = b"OggS\0\2"
 """How the first page of each stream in an Ogg file begins."""
@@ -33,7 +33,7 @@ def _format_beyond_libsndfile(path: Path) -> str | None:
 
     libsndfile refuses SPHERE that is compressed with Shorten, and reads only the first of an Ogg file's streams.
     """
-    with naming(path), path.open("rb") as file:
+    with errors_in(path), path.open("rb") as file:
         header = file.read(HEADER_BYTES)
     if header.startswith(b"NIST_1A") and b"embedded-shorten" in header:
         return "nistsphere"

@@ -11,7 +11,7 @@ from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_HOURS, MAX_SECONDS, MAX_TRACKS
 from turnscope.io.audio.clock import Clock
 from turnscope.io.audio.reader import Reader, Samples, check_samples, silence
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 LOWEST_RATE = 1_000
 HIGHEST_RATE = 768_000
@@ -34,7 +34,7 @@ class Source:
     clock: Clock = Clock()  # noqa: RUF009
 
     def __post_init__(self) -> None:
-        with naming(self.label):
+        with errors_in(self.label):
             if not LOWEST_RATE <= self.reader.rate <= HIGHEST_RATE:
                 raise InputError(f"the sample rate {self.reader.rate} is outside {LOWEST_RATE} to {HIGHEST_RATE} Hz")
             if not self.reader.frames:

@@ -18,7 +18,7 @@ from turnscope.io.audio.clock import Clock
 from turnscope.io.audio.opening import open_streams
 from turnscope.io.audio.reader import READ_FRAMES, Reader, Samples
 from turnscope.io.audio.source import Source
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 from turnscope.io.names import folders_of, shared_folder
 
 _TITLE_LENGTHS = range(1, 100)
@@ -41,7 +41,7 @@ class Tracks:
 
     def __post_init__(self) -> None:
         count = sum(source.track_count for source in self.sources)
-        with naming(self.sources[0].label):
+        with errors_in(self.sources[0].label):
             if len(self.names) != count:
                 raise InputError(f"{len(self.names)} names were given for {count} tracks")
             if len(set(self.names)) != count:

@@ -14,7 +14,7 @@ from turnscope.io.annotations.labels import Meaning
 from turnscope.io.annotations.timings import assemble
 from turnscope.io.annotations.transcript import Transcript
 from turnscope.io.corpora.base import Corpus, read_xml, time_attribute
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 _MEETINGS_FILE = "corpusResources/meetings.xml"
 _ACT_TYPES_FILE = "ontologies/da-types.xml"
@@ -139,7 +139,7 @@ class AMI(Corpus):
         for speaker in self._speakers(name):
             path = self._words_path(name, speaker)
             sources.append(str(path.absolute()))
-            with naming(path):
+            with errors_in(path):
                 _add_words(transcript, _participant(speaker), path)
             transcript.restart()
         talk = assemble([transcript.finish()])

@@ -10,7 +10,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.labels import Label
 from turnscope.core.time import parse_time
-from turnscope.io.files import naming, read_text
+from turnscope.io.files import errors_in, read_text
 from turnscope.io.xml import parse_xml
 
 
@@ -122,7 +122,7 @@ def find_files(root: Path, pattern: str, max_depth: int = 0) -> list[Path]:
 
 def read_xml(path: Path) -> Element:
     """Return the root element of an XML file."""
-    with naming(path):
+    with errors_in(path):
         return parse_xml(read_text(path))
 
 

@@ -17,7 +17,7 @@ from turnscope.core.spans import Spans
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io.corpora import mrda, mrt
 from turnscope.io.corpora.base import Corpus, find_files
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 _MAX_FOLDER_DEPTH = 2
 
@@ -196,7 +196,7 @@ class ICSI(Corpus):
             if unplaced_count:
                 notes.append(f"Left out for having no space between words: {counted(unplaced_count, 'laugh')}.")
 
-        with naming(mrda_path):
+        with errors_in(mrda_path):
             return Conversation(
                 speech,
                 name,

@@ -15,7 +15,7 @@ from turnscope.io.annotations.labels import Meaning
 from turnscope.io.annotations.timings import assemble
 from turnscope.io.annotations.transcript import Transcript
 from turnscope.io.corpora.base import Corpus, find_files, read_xml, time_attribute
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 _GIVER_PATTERN = "q[0-9][en]c[0-9].g.timed-units.xml"
 _FILE_LETTERS = {"giver": "g", "follower": "f"}
@@ -74,7 +74,7 @@ class MapTask(Corpus):
         transcript = Transcript(paths["giver"], name)
         transcript.timings.marks_laughter = True
         for role, path in paths.items():
-            with naming(path):
+            with errors_in(path):
                 _add_units(transcript, role, path)
             transcript.restart()
         sources = tuple(str(path.absolute()) for path in paths.values())

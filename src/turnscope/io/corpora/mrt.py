@@ -15,7 +15,7 @@ import numpy as np
 from turnscope.core.spans import Ticks
 from turnscope.core.time import TICKS_PER_SECOND, ticks
 from turnscope.io.corpora.base import read_xml, time_attribute
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 _LAUGHED_SPEECH_TICKS = ticks(2)
 """How much of a segment's end counts as laughed speech, since a comment does not say which words were laughed."""
@@ -50,7 +50,7 @@ def read_laughs(path: Path, word_edges: Mapping[str, Ticks]) -> list[Laugh]:
     """
     laughs = []
     word_middles = {participant: edges.sum(axis=1) // 2 for participant, edges in word_edges.items()}
-    with naming(path):
+    with errors_in(path):
         for segment in read_xml(path).iter("Segment"):
             participant = segment.get("Participant", "")
             start = time_attribute(segment, "StartTime")

@@ -1,20 +1,21 @@
 """Walking through the input, and finding the candidates for recordings in each place."""
 
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from turnscope.core.errors import InputError
+from msgspec import Struct, field
+
+from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_FOLDER_DEPTH
 from turnscope.io.annotations.timingfile import TierChoice
 from turnscope.io.discovery import results
 from turnscope.io.discovery.inputs import REFERENCE, entries_of, find_corpus, is_audio, may_hold_timings, suffix_of
-from turnscope.io.discovery.pairing import BESIDE_TRACKS, paired
+from turnscope.io.discovery.pairing import BESIDE_TRACKS, pair_audio_and_timings
 from turnscope.io.discovery.recording import Candidate, LeftOut
 from turnscope.io.discovery.selection import Selection
 from turnscope.io.discovery.timingfiles import TimingFiles
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 from turnscope.io.names import natural_order
 from turnscope.io.readers import READERS
 from turnscope.io.regions import Regions
@@ -25,18 +26,17 @@ if TYPE_CHECKING:
 _EARLIER_RESULT = "it is an earlier result"
 
 
-class _Listing(NamedTuple):
+class _Listing(Struct, frozen=True):
     """What a folder holds that may be, or lead to, a recording."""
 
     folder: Path
     timings: list[Path]
     audio: list[Path]
     subfolders: list[Path]
-    corpus: Corpus | None = None
+    of_corpus: list[Candidate] = field(default_factory=list)
 
 
-@dataclass
-class Walk:
+class Walk(Struct):
     """One search through the input."""
 
     selection: Selection
@@ -83,7 +83,7 @@ class Walk:
         return candidates
 
     def _list(self, folder: Path, depth: int) -> _Listing:
-        with naming(folder):
+        with errors_in(folder):
             if depth > MAX_FOLDER_DEPTH:
                 raise InputError(f"lies deeper than the limit of {MAX_FOLDER_DEPTH} folders")
             entries = [entry for entry in entries_of(folder) if entry.resolve() not in self.visited]
@@ -93,7 +93,7 @@ class Walk:
         if corpus:
             tables = [file for file in files if may_hold_timings(file) and suffix_of(file) != ".txt"]
             self.left_out += [LeftOut(file, "it is no part of the corpus") for file in tables]
-            return _Listing(folder, [], [], [], corpus)
+            return _Listing(folder, [], [], [], self._of_corpus(folder, corpus))
         audio = [file for file in files if is_audio(file)]
         timings = []
         for file in files:
@@ -135,18 +135,21 @@ class Walk:
         given = [*given, *(listing.audio[0] for listing in lone)]
         candidates = []
         for listing in listings:
-            if listing.corpus:
-                candidates += self._of_corpus(listing.folder, listing.corpus)
-            elif listing.audio and listing not in lone:
+            candidates += listing.of_corpus
+            if listing.audio and listing not in lone:
                 here = [candidate for candidate in timed if candidate.paths[0].parent == listing.folder]
                 timed = [candidate for candidate in timed if candidate.paths[0].parent != listing.folder]
-                candidates += paired(here, listing.audio, set(), self.left_out)
-        candidates += paired(timed, [file for file in given if is_audio(file)], set(given), self.left_out)
+                candidates += pair_audio_and_timings(here, listing.audio, set(), self.left_out)
+        candidates += pair_audio_and_timings(
+            timed, [file for file in given if is_audio(file)], set(given), self.left_out
+        )
         return _in_order(candidates, [*given, *(listing.folder for listing in listings)])
 
     def _of_corpus(self, folder: Path, corpus: Corpus) -> list[Candidate]:
         self.found_corpus = True
         names = corpus.recordings(self.selection.split)
+        if not names:
+            raise InputError(f"holds no recording of the split {quoted(self.selection.split or 'all')}", folder)
         return [Candidate(name=name, paths=[folder], read=partial(corpus.load, name)) for name in names]
 
     def _earlier_analyses(self, inputs: list[Path], found: list[Candidate]) -> list[Candidate]:

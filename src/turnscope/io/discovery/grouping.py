@@ -11,7 +11,7 @@ from turnscope.core.spans import Spans
 from turnscope.io.annotations.tiernames import split_last, without_shared_ending
 from turnscope.io.annotations.timingfile import plain_path
 from turnscope.io.annotations.timings import UNNAMED, Timings, spans_of
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 from turnscope.io.names import clean_name, folders_of, recording_key, shared_folder
 
 _NO_SPEAKERS = (
@@ -44,7 +44,7 @@ def group(parts: list[Timings], recording: str | None = None) -> list[list[Timin
         for part in members:
             if part.participants != [UNNAMED]:
                 continue
-            with naming(part.path):
+            with errors_in(part.path):
                 part.name_only_participant(clean_name(labels[part.path]))
             if len(members) == 1:
                 part.notes.append(_NO_SPEAKERS)
@@ -124,7 +124,7 @@ def _name_participants(members: Sides) -> None:
     for person, part in members.items():
         name = part.participants[0].casefold()
         if name in (UNNAMED, person.casefold()) or stated[name] > 1:
-            with naming(part.path):
+            with errors_in(part.path):
                 part.name_only_participant(clean_name(person))
     names = ", ".join(part.participants[0] for part in members.values())
     for part in members.values():

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from turnscope.core.errors import InputError
 from turnscope.io.annotations.timingfile import plain_path
 from turnscope.io.audio.containers import AUDIO
-from turnscope.io.files import check_readable, naming
+from turnscope.io.files import check_readable, errors_in
 from turnscope.io.names import natural_order
-from turnscope.io.readers import GENERAL, READERS
+from turnscope.io.readers import AMBIGUOUS_SUFFIXES, READERS
 
 if TYPE_CHECKING:
     from turnscope.io.corpora.base import Corpus
@@ -31,7 +31,7 @@ def checked_paths(inputs: PathsLike) -> list[Path]:
         raise InputError("no input was given")
     seen = set()
     for path in paths:
-        with naming(path):
+        with errors_in(path):
             if not path.is_dir():
                 check_readable(path)
             if path.resolve() in seen:
@@ -55,7 +55,7 @@ def is_audio(path: Path) -> bool:
 
 
 def may_hold_timings(path: Path) -> bool:
-    return suffix_of(path) in READERS or suffix_of(path) in GENERAL
+    return suffix_of(path) in READERS or suffix_of(path) in AMBIGUOUS_SUFFIXES
 
 
 def find_corpus(folder: Path) -> Corpus | None:

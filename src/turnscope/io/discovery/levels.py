@@ -109,7 +109,7 @@ def share_sound(first: Levels, second: Levels) -> bool:
 def _changes(levels: Levels) -> Levels:
     """From frame to frame. Levels are floored, or a step out of digital silence would outweigh all else."""
     floor, peak = np.percentile(levels, _FLOOR_AND_PEAK_PERCENTILES)
-    return np.diff(np.maximum(levels, max(floor, peak - _ENVELOPE_RANGE_DB)))
+    return np.asarray(np.diff(np.maximum(levels, max(floor, peak - _ENVELOPE_RANGE_DB))))
 
 
 def _stretches(tracks: Tracks, frame_seconds: float, most: int) -> Iterator[Levels]:

@@ -16,7 +16,9 @@ _OVERRUN_SECONDS = 5.0
 """By how much timings may outlast the audio that they describe."""
 
 
-def paired(timed: list[Candidate], audio: list[Path], given: set[Path], left_out: list[LeftOut]) -> list[Candidate]:
+def pair_audio_and_timings(
+    timed: list[Candidate], audio: list[Path], given: set[Path], left_out: list[LeftOut]
+) -> list[Candidate]:
     """Timings go before audio of their name, which is kept to listen to. All other audio is to be detected.
 
     Timings that say less than the audio give way to it, unless they are among the files that the user has `given`.

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable
 from copy import replace
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed
 from turnscope.io.regions import Regions
 
 
-@dataclass(frozen=True, kw_only=True)
-class Candidate:
+class Candidate(Struct, frozen=True, kw_only=True):
     """A recording's files, before its timings are put together. Only the recordings that are wanted cost that work."""
 
     name: str
@@ -30,8 +30,7 @@ class Candidate:
     problem: InputError | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Recording:
+class Recording(Struct, frozen=True, kw_only=True):
     """One recording of the input. It has timings, or audio to detect them in, or a problem."""
 
     name: str
@@ -58,8 +57,9 @@ class LeftOut(NamedTuple):
     """What its reader said. It may quote the file, so it stays out of a conversation's notes."""
 
 
-@dataclass(frozen=True)
-class Discovery:
+class Discovery(Struct, frozen=True):
+    """At least one recording, and everything in the input that is part of none."""
+
     recordings: list[Recording]
     left_out: list[LeftOut]
     has_corpus: bool

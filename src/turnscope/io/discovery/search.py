@@ -15,7 +15,7 @@ from turnscope.io.discovery.recording import Candidate, Discovery, LeftOut, Reco
 from turnscope.io.discovery.results import results_among
 from turnscope.io.discovery.selection import Selection
 from turnscope.io.discovery.timingfiles import TimingFiles
-from turnscope.io.names import folders_of, likeness, recording_key
+from turnscope.io.names import folders_of, recording_key, speaker_key
 from turnscope.io.regions import Regions
 
 _NO_SPLITS = "has no splits; they are for the folder of the ICSI, AMI or Map Task corpus"
@@ -132,10 +132,10 @@ def _named_apart(candidates: list[Candidate]) -> list[tuple[str, Candidate]]:
             name = "_".join([*above.relative_to(root).parts, name])[-_LONGEST_QUALIFIED_NAME:]
         unique = name
         number = 1
-        while likeness(recording_key(unique)) in taken:
+        while speaker_key(recording_key(unique)) in taken:
             number += 1
             unique = f"{name}_{number}"
-        taken.add(likeness(recording_key(unique)))
+        taken.add(speaker_key(recording_key(unique)))
         named.append((unique, candidate))
     return named
 

@@ -1,14 +1,14 @@
 """What a user can say about which recordings to read, and which part of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from os import PathLike
+
+from msgspec import Struct
 
 type Patterns = str | Sequence[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Selection:
+class Selection(Struct, frozen=True, kw_only=True):
     """The options that `load_all` documents, as one value."""
 
     uem: str | PathLike[str] | None = None

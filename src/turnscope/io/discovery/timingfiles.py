@@ -3,9 +3,10 @@
 import itertools
 from collections import defaultdict
 from copy import replace
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
@@ -16,7 +17,7 @@ from turnscope.io.annotations.timings import Timings, assemble, spans_of
 from turnscope.io.discovery.grouping import group, seem_unrelated
 from turnscope.io.discovery.inputs import stem_of, suffix_of
 from turnscope.io.discovery.recording import Candidate, LeftOut
-from turnscope.io.readers import GENERAL, READERS
+from turnscope.io.readers import AMBIGUOUS_SUFFIXES, READERS
 from turnscope.io.regions import Regions
 
 _SAME_NAME = "another file has the same name"
@@ -24,8 +25,7 @@ _SAME_RECORDING = "another file holds the same recording"
 _NO_TIMINGS = "no timings were found in it"
 
 
-@dataclass
-class TimingFiles:
+class TimingFiles(Struct):
     """Timing files that lie in one folder, or that a user gave together."""
 
     tiers: TierChoice
@@ -64,7 +64,7 @@ class TimingFiles:
         elif read_suffixes or has_subfolders:
             expected = read_suffixes
         else:
-            expected = GENERAL - {".txt"}
+            expected = AMBIGUOUS_SUFFIXES - {".txt"}
         for file, error in errors.items():
             failed_halfway = error.line is not None and suffix_of(file) != ".txt" and not has_audio
             if suffix_of(file) in {*READERS, *expected} or failed_halfway:

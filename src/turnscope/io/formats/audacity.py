@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from turnscope.core.conversation import Conversation, events
+from turnscope.core.conversation import Conversation, activity_rows
 from turnscope.core.errors import InputError, counted, quoted
-from turnscope.core.time import decimal
+from turnscope.core.time import format_seconds
 from turnscope.io.annotations import speakers
 from turnscope.io.annotations.labels import Meaning
 from turnscope.io.annotations.records import TimeReader, is_number
@@ -38,7 +38,7 @@ def read(file: TimingFile) -> list[Timings]:
 
     transcripts = Transcripts(file.path)
     transcript = transcripts.of()
-    attributions = speakers.by_label([label.text for label in regions])
+    attributions = speakers.attribute_labels([label.text for label in regions])
     labels_are_names = False
     for label, (speaker, activity) in zip(regions, attributions, strict=True):
         try:
@@ -91,12 +91,12 @@ def render(talk: Conversation) -> str:
     explicit_labels = []
     short_labels = []
     intended = []
-    for start, end, name, behaviour in events(talk):
+    for start, end, name, behaviour in activity_rows(talk):
         label = f"{name}: [{behaviour}]" if name else f"[{behaviour}]"
-        times.append(f"{decimal(start)}\t{decimal(end)}")
+        times.append(f"{format_seconds(start)}\t{format_seconds(end)}")
         explicit_labels.append(label)
         short_labels.append(name if behaviour == "speech" else label)
         intended.append((name or None, Meaning[behaviour.upper()]))
-    read_back = speakers.by_label([_unwrapped(label) for label in short_labels])
+    read_back = speakers.attribute_labels([_unwrapped(label) for label in short_labels])
     labels = short_labels if read_back == intended else explicit_labels
     return "".join(f"{span}\t{label}\n" for span, label in zip(times, labels, strict=True))

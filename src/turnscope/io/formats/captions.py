@@ -8,7 +8,7 @@ import re
 from html import escape, unescape
 from typing import NamedTuple
 
-from turnscope.core.conversation import Conversation, events
+from turnscope.core.conversation import Conversation, activity_rows
 from turnscope.core.errors import InputError, counted, quoted
 from turnscope.core.limits import MAX_TEXT_LENGTH
 from turnscope.core.time import milliseconds, parse_time
@@ -113,7 +113,7 @@ def _split_at_name_prefixes(texts: list[str]) -> list[list[_Utterance]] | None:
 
     Within a cue, a later line changes the speaker only to a name that starts some cue.
     """
-    attributed = speakers.prefixed(texts)
+    attributed = speakers.split_speaker_prefixes(texts)
     if attributed is None:
         return None
     known_names = {name for name, _ in attributed}
@@ -161,7 +161,7 @@ def _add_cue(transcript: Transcript, cue: _Cue, utterances: list[_Utterance]) ->
 def render(talk: Conversation) -> str:
     """Write WebVTT: a cue for each span, with its participant as the voice and `[speech]` or `[laughter]` as text."""
     blocks = ["WEBVTT"]
-    for start, end, name, behaviour in events(talk):
+    for start, end, name, behaviour in activity_rows(talk):
         if milliseconds(start) < milliseconds(end):
             voice = f"<v {escape(name, quote=False)}>" if name else ""
             blocks.append(f"{_timestamp(start)} --> {_timestamp(end)}\n{voice}[{behaviour}]")

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from turnscope.core.conversation import Conversation, activity_table
 from turnscope.core.errors import InputError
-from turnscope.core.results import Table, pandas
+from turnscope.core.results import Table, import_pandas
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
-from turnscope.io.names import FORMULA_STARTS, unguarded
-from turnscope.io.tables.header import columns
+from turnscope.io.names import FORMULA_STARTS, strip_formula_guard
+from turnscope.io.tables.header import timing_columns
 from turnscope.io.tables.rows import read_rows
 from turnscope.io.tables.text import read_table
 
@@ -25,7 +25,7 @@ _NAME_COLUMNS = ("recording", "participant", "speaker", "next", "leader")
 
 def read(file: TimingFile) -> list[Timings]:
     """Read the recordings in a table with a header row and one row for each span."""
-    table = read_table(file.text, columns)
+    table = read_table(file.text, timing_columns)
     if table is None:
         raise InputError("no header row found: a table needs columns called start, end or duration, and speaker")
     header, rows = table
@@ -53,9 +53,9 @@ def render_tables(tables: Iterable[Table]) -> str:
     return text.getvalue()
 
 
-def data_frame(text: str) -> pd.DataFrame:
+def read_data_frame(text: str) -> pd.DataFrame:
     """Parse a table that turnscope wrote. Names stay text, even `007` and `NA`."""
-    return pandas().read_csv(io.StringIO(text), converters=dict.fromkeys(_NAME_COLUMNS, unguarded))
+    return import_pandas().read_csv(io.StringIO(text), converters=dict.fromkeys(_NAME_COLUMNS, strip_formula_guard))
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, is_number, r
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts, Word
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 # The places of the fields.
 _START = 2
@@ -33,7 +33,7 @@ def read(file: TimingFile) -> list[Timings]:
             continue  # the brackets around alternatives, such as <ALT_BEGIN>
         if not words and not (len(times) == 2 and any(map(is_number, times))):
             continue  # a title, or column names
-        with naming(file.path, number):
+        with errors_in(file.path, number):
             word = _parse_word(fields, read_time)
         recording, channel = fields[:2]
         words[recording].append(word)

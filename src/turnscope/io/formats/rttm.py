@@ -6,17 +6,20 @@ Speech is `SPEAKER`, laughter is `NON-LEX` of subtype `laugh`, `SPKR-INFO` decla
 """
 
 from collections import deque
+from typing import TYPE_CHECKING
 
-from turnscope.core.conversation import Conversation, check_name, events
+from turnscope.core.conversation import Conversation, activity_rows, check_name
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_HOURS, MAX_SECONDS
-from turnscope.core.time import TICKS_PER_SECOND, decimal
+from turnscope.core.time import TICKS_PER_SECOND, format_seconds
 from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, split_record
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Edges, Timings
-from turnscope.io.formats.rttm_bulk import Repeats, group_lines
 from turnscope.io.formats.rttm_records import BLANKS, MIN_FIELDS, UNUSED_TYPES, Record, is_title, parse_record
-from turnscope.io.names import as_field, clean_name, distinct, recording_key
+from turnscope.io.names import as_field, clean_name, recording_key, unique_spellings
+
+if TYPE_CHECKING:
+    from turnscope.io.formats.rttm_bulk import Repeats
 
 BULK_CHARACTERS = 2**17
 """A longer file is parsed in bulk. Below this size, some 2,000 lines, reading line by line is faster."""
@@ -38,6 +41,8 @@ def read(file: TimingFile) -> list[Timings]:
     """Read every recording in the file, in order of first appearance."""
     reader = _Reader(file)
     if len(file.text) > BULK_CHARACTERS:
+        from turnscope.io.formats.rttm_bulk import group_lines
+
         for number, line, repeats in group_lines(file.text):
             reader.add_line(line, number)
             if repeats is not None:
@@ -201,7 +206,7 @@ def render(*talks: Conversation) -> str:
 
 def _render_recording(talk: Conversation) -> str:
     recording = as_field(talk.name)
-    spellings = distinct(talk.participants, as_field)
+    spellings = unique_spellings(talk.participants, as_field)
     lines = [
         f"SPKR-INFO {recording} 1 <NA> <NA> <NA> unknown {spellings[participant]} <NA> <NA>\n"
         for participant, spans in talk.speech.items()
@@ -209,9 +214,9 @@ def _render_recording(talk: Conversation) -> str:
     ]
     records = sorted(
         (start, end, *_TYPE_AND_SUBTYPE[behaviour], spellings.get(participant, NOT_GIVEN))
-        for start, end, participant, behaviour in events(talk)
+        for start, end, participant, behaviour in activity_rows(talk)
     )
     for start, end, kind, subtype, speaker in records:
-        times = f"{decimal(start)} {decimal(end - start)}"
+        times = f"{format_seconds(start)} {format_seconds(end - start)}"
         lines.append(f"{kind} {recording} 1 {times} <NA> {subtype} {speaker} <NA> <NA>\n")
     return "".join(lines)

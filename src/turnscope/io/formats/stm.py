@@ -6,7 +6,7 @@ from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, is_number, r
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 _MIN_FIELDS = 5
 # The places of the fields in a record whose speaker's name holds no spaces.
@@ -30,7 +30,7 @@ def read(file: TimingFile) -> list[Timings]:
         if not seen_record and start_index is None and not any(map(is_number, fields[_START : _START + 2])):
             continue  # a title, or column names
         seen_record = True
-        with naming(file.path, number):
+        with errors_in(file.path, number):
             if len(fields) < _MIN_FIELDS:
                 raise InputError(f"{len(fields)} fields, where STM has recording, channel, speaker, start and end")
             start_index = start_index or _START

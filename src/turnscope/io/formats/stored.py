@@ -11,7 +11,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.results import Result
 from turnscope.io.annotations.timingfile import TimingFile
-from turnscope.io.files import naming
+from turnscope.io.files import errors_in
 
 FORMAT_VERSION = 1
 
@@ -62,7 +62,7 @@ class Document(Versioned, frozen=True):
         """Rebuild the conversation, with `path` as its source."""
         people = self.activity.participants
         laughter = {person.name: person.laughter for person in people if person.laughter is not None}
-        with naming(path):
+        with errors_in(path):
             if len({person.name for person in people}) < len(people):
                 raise InputError("two participants have the same name")
             return Conversation(

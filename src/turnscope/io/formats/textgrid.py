@@ -11,7 +11,7 @@ from itertools import islice
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.spans import Spans
-from turnscope.core.time import decimal, ticks
+from turnscope.core.time import format_seconds, ticks
 from turnscope.io.annotations.tiermap import Tier
 from turnscope.io.annotations.tiers import add_tiers, tiers_of
 from turnscope.io.annotations.timingfile import TimingFile
@@ -180,8 +180,8 @@ def render(talk: Conversation) -> str:
         'File type = "ooTextFile"',
         'Object class = "TextGrid"',
         "",
-        f"xmin = {decimal(start)}",
-        f"xmax = {decimal(end)}",
+        f"xmin = {format_seconds(start)}",
+        f"xmax = {format_seconds(end)}",
         "tiers? <exists>",
         f"size = {len(tiers)}",
         "item []:",
@@ -200,11 +200,11 @@ def _render_tier(name: str, label: str, spans: Spans, extent: Spans) -> Iterator
     escaped_name = name.replace('"', '""')
     yield 'class = "IntervalTier"'
     yield f'name = "{escaped_name}"'
-    yield f"xmin = {decimal(intervals[0][0])}"
-    yield f"xmax = {decimal(intervals[-1][1])}"
+    yield f"xmin = {format_seconds(intervals[0][0])}"
+    yield f"xmax = {format_seconds(intervals[-1][1])}"
     yield f"intervals: size = {len(intervals)}"
     for number, (start, end, text) in enumerate(intervals, 1):
         yield f"intervals [{number}]:"
-        yield f"    xmin = {decimal(start)}"
-        yield f"    xmax = {decimal(end)}"
+        yield f"    xmin = {format_seconds(start)}"
+        yield f"    xmax = {format_seconds(end)}"
         yield f'    text = "{text}"'

@@ -6,9 +6,9 @@ from pathlib import Path
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.spans import Spans
-from turnscope.core.time import decimal
+from turnscope.core.time import format_seconds
 from turnscope.io.annotations.records import TimeReader, is_number, records
-from turnscope.io.files import naming, read_text
+from turnscope.io.files import errors_in, read_text
 from turnscope.io.names import as_field, recording_key
 
 _FIELDS = 4
@@ -23,7 +23,7 @@ def read(path: Path) -> dict[str, Spans]:
     for number, fields in records(text, _FIELDS):
         if not regions and _is_title(fields):
             continue
-        with naming(path, number):
+        with errors_in(path, number):
             if len(fields) < _FIELDS:
                 raise InputError(f"{len(fields)} fields, where a UEM has recording, channel, start and end")
             start = read_time(fields[-2], "start")
@@ -48,4 +48,4 @@ def _is_title(fields: list[str]) -> bool:
 def render(talk: Conversation) -> str:
     """Write a line for each observed region."""
     recording = as_field(talk.name)
-    return "".join(f"{recording} 1 {decimal(start)} {decimal(end)}\n" for start, end in talk.observed)
+    return "".join(f"{recording} 1 {format_seconds(start)} {format_seconds(end)}\n" for start, end in talk.observed)

@@ -54,9 +54,9 @@ class Column:
     """The unit of its times in seconds, if the title states one."""
 
 
-def columns(header: Sequence[str]) -> dict[str, Column]:
+def timing_columns(header: Sequence[str]) -> dict[str, Column]:
     """Return the column for each role if `header` is that of a table of timings, and otherwise none."""
-    by_role = roles(header)
+    by_role = columns_by_role(header)
     return by_role if has_times(by_role) else {}
 
 
@@ -65,7 +65,7 @@ def has_times(by_role: dict[str, Column]) -> bool:
     return "start" in by_role and ("end" in by_role or "duration" in by_role)
 
 
-def roles(header: Sequence[str]) -> dict[str, Column]:
+def columns_by_role(header: Sequence[str]) -> dict[str, Column]:
     """Return the likeliest column for each role that any title suggests."""
     candidates: defaultdict[str, list[Column]] = defaultdict(list)
     ranks = {}

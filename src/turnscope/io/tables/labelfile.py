@@ -7,9 +7,9 @@ from pathlib import Path
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.labels import ENDINGS, Label
 from turnscope.core.time import TICKS_PER_SECOND
-from turnscope.io.files import naming, read_text
-from turnscope.io.names import clean_name, unguarded
-from turnscope.io.tables.header import Column, has_times, roles, spare_columns
+from turnscope.io.files import errors_in, read_text
+from turnscope.io.names import clean_name, strip_formula_guard
+from turnscope.io.tables.header import Column, columns_by_role, has_times, spare_columns
 from turnscope.io.tables.text import read_table, tidy_rows
 from turnscope.io.tables.times import read_times
 
@@ -22,7 +22,7 @@ def read_labels(path: Path) -> list[Label]:
 
     If the table has no column of recordings or of labels, that field of every `Label` is empty.
     """
-    with naming(path):
+    with errors_in(path):
         table = read_table(read_text(path), _find_columns)
         if table is None:
             raise InputError("no header row found: labels need columns called recording, participant and label")
@@ -39,7 +39,7 @@ def read_labels(path: Path) -> list[Label]:
 
     labels = []
     for (number, cells), start, end in zip(rows, starts, ends, strict=True):
-        with naming(path, number):
+        with errors_in(path, number):
             label = _read_row(cells, by_role, start, end)
         if label is not None:
             labels.append(label)
@@ -51,7 +51,7 @@ def _read_row(cells: list[str], by_role: dict[str, Column], start: int | None, e
 
     def value(role: str) -> str:
         text = cells[by_role[role].index] if role in by_role else ""
-        return "" if text in _MISSING_VALUES else clean_name(unguarded(text))
+        return "" if text in _MISSING_VALUES else clean_name(strip_formula_guard(text))
 
     recording = value("recording")
     participant = value("speaker")
@@ -78,7 +78,7 @@ def _stretch_in_seconds(start: int | None, end: int | None) -> tuple[float, floa
 
 def _find_columns(header: Sequence[str]) -> dict[str, Column]:
     """Recognise a header. The label is in the column of that name, or of types, or else in the only one left."""
-    recognised = roles(header)
+    recognised = columns_by_role(header)
     by_role = {role: column for role, column in recognised.items() if role in _ROLES}
     titles = [title.strip().lower() for title in header]
     if "ending" in titles:

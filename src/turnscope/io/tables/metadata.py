@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.results import Cell, Table
-from turnscope.io.files import naming, read_text
-from turnscope.io.names import recording_key, unguarded
-from turnscope.io.tables.header import Column, roles, spare_columns
+from turnscope.io.files import errors_in, read_text
+from turnscope.io.names import recording_key, strip_formula_guard
+from turnscope.io.tables.header import Column, columns_by_role, spare_columns
 from turnscope.io.tables.text import Row, read_table, tidy_rows
 
 # Among metadata, a column called `name` or `role` is the user's own, and does not say who a row is about.
@@ -44,7 +44,7 @@ class Metadata:
     @classmethod
     def read(cls, path: Path) -> Metadata:
         """Read a table with a column of recordings, of participants or of both."""
-        with naming(path):
+        with errors_in(path):
             table = read_table(read_text(path), _find_columns)
             if table is None:
                 raise InputError("no header row found: metadata needs a column called recording, and one of its own")
@@ -57,13 +57,13 @@ class Metadata:
         values: dict[_Subject, list[str]] = {}
         recording_names = {}
         for number, cells in tidy_rows(rows, len(header)):
-            names = {role: unguarded(cells[column.index]) for role, column in by_role.items()}
+            names = {role: strip_formula_guard(cells[column.index]) for role, column in by_role.items()}
             recording = names.get("recording", _ANY)
             participant = names.get("speaker", _ANY)
             if not recording and not participant:
                 raise InputError("the row names no recording", line=number)
             subject = _Subject(recording_key(recording), recording_key(participant))
-            row = [unguarded(cells[column.index]) for column in user_columns]
+            row = [strip_formula_guard(cells[column.index]) for column in user_columns]
             if subject in values and values[subject] != row:
                 name = quoted(participant or recording)
                 raise InputError(f"an earlier row says something else of {name}", line=number)
@@ -86,7 +86,7 @@ class Metadata:
         values = {_Subject(matched_keys[key], participant): row for (key, participant), row in self.values.items()}
         return Metadata(self.titles, values, {}), unknown
 
-    def joined(self, table: Table) -> Table:
+    def join(self, table: Table) -> Table:
         """Add the user's columns to a table whose first column is the recording.
 
         A table without participants gets only the columns that describe whole recordings.
@@ -144,7 +144,7 @@ class Metadata:
 
 def _find_columns(header: Sequence[str]) -> dict[str, Column]:
     """Recognise a header that says what each row is about, and has at least one more title."""
-    by_role = {role: column for role, column in roles(header).items() if role in ("recording", "speaker")}
+    by_role = {role: column for role, column in columns_by_role(header).items() if role in ("recording", "speaker")}
     if "speaker" in by_role and not _PARTICIPANT_TITLE.search(by_role["speaker"].title):
         del by_role["speaker"]
     return by_role if spare_columns(header, by_role) else {}

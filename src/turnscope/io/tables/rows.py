@@ -14,8 +14,8 @@ from turnscope.io.annotations.tiers import add_tiers
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
-from turnscope.io.names import unguarded
-from turnscope.io.tables.header import columns
+from turnscope.io.names import strip_formula_guard
+from turnscope.io.tables.header import timing_columns
 from turnscope.io.tables.text import Row, tidy_rows
 from turnscope.io.tables.times import read_times
 
@@ -43,7 +43,7 @@ class _TimedTable:
 
     def __init__(self, header: list[str], rows: list[Row]) -> None:
         self.header = header
-        self.by_role = columns(header)
+        self.by_role = timing_columns(header)
         self.rows = tidy_rows(rows, len(header))
         self.starts, self.ends = read_times(self.by_role, self.rows)
 
@@ -57,10 +57,10 @@ class _TimedTable:
         return self.cells_at(self.by_role[role].index)
 
     def recordings(self) -> list[str]:
-        return [unguarded(cell) for cell in self.cells("recording")]
+        return [strip_formula_guard(cell) for cell in self.cells("recording")]
 
     def speakers(self) -> list[str]:
-        names = [unguarded(cell) for cell in self.cells("speaker")]
+        names = [strip_formula_guard(cell) for cell in self.cells("speaker")]
         if all(_GAP_CORPUS_SPEAKER.fullmatch(name) for name in names if name):
             return [_GAP_CORPUS_SPEAKER.sub(r"\1", name) for name in names]
         return names
@@ -122,8 +122,8 @@ def _find_speakers(table: _TimedTable) -> tuple[list[AttributedMeaning], list[st
         meanings = map(_meaning_of_code, table.cells("label"))
         return list(zip(table.speakers(), meanings, strict=True)), texts
     if "label" in table.by_role:
-        return speakers.by_label(table.cells("label")), texts
-    split = speakers.prefixed(texts)
+        return speakers.attribute_labels(table.cells("label")), texts
+    split = speakers.split_speaker_prefixes(texts)
     if split:
         return [(speaker, Meaning.SPEECH) for speaker, _ in split], [text for _, text in split]
     channels = table.cells("channel")

@@ -16,7 +16,7 @@ from turnscope.labelling.people.constraints import Quota, assign_optimally, perm
 from turnscope.labelling.people.group import UNLABELLED, GroupLabeller, conversation_type
 from turnscope.labelling.results import Classification
 from turnscope.labelling.sequences import Rows
-from turnscope.labelling.training.scoring import accuracy, counted
+from turnscope.labelling.training.scoring import accuracy, recording_confusion
 from turnscope.models.modelfile import Arrays
 
 _SMOOTHING_CANDIDATES = (3.0, 1.0, 10.0, 0.3, 30.0)
@@ -91,7 +91,8 @@ class BehaviourClassifier(GroupLabeller):
 
     def _accuracy(self, held_out: HeldOut) -> float:
         counts = [
-            counted(self.task, self.classes, example, self.predict(example, scores)) for example, scores in held_out
+            recording_confusion(self.task, self.classes, example, self.predict(example, scores))
+            for example, scores in held_out
         ]
         return float(accuracy(np.sum(counts, axis=0)))
 

@@ -17,7 +17,7 @@ from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import Array
 from turnscope.labelling.registry import labeller
 from turnscope.turntaking.base import Frames
-from turnscope.turntaking.ising import Ising
+from turnscope.turntaking.markov.ising import Ising
 
 if TYPE_CHECKING:
     import pandas as pd

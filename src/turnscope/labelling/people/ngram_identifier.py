@@ -18,7 +18,7 @@ from turnscope.labelling.people.constraints import UNKNOWN, Quota
 from turnscope.labelling.people.group import UNLABELLED, GroupLabeller, conversation_type
 from turnscope.labelling.results import Classification
 from turnscope.labelling.sequences import Rows
-from turnscope.turntaking.ngram import NGram
+from turnscope.turntaking.markov.ngram import NGram
 
 SEARCHES = ("optimal", "exhaustive", "greedy", "normalised", "typed")
 

@@ -15,7 +15,7 @@ from turnscope.labelling.people.behaviour import Framing, LabelledObservation, O
 from turnscope.labelling.people.constraints import permutations
 from turnscope.labelling.people.conversations import ConversationLabeller
 from turnscope.labelling.people.interaction import interaction, speaker_frames
-from turnscope.turntaking.edo import EDO
+from turnscope.turntaking.markov.edo import EDO
 
 _RANKS = 9
 """How many of the most talkative speakers the behaviour model describes."""

@@ -21,7 +21,7 @@ from turnscope.labelling.talk.neural import segments_of
 from turnscope.labelling.talk.segments import Segments
 from turnscope.labelling.talk.window_features import family, family_names
 from turnscope.labelling.talk.windows import Windows
-from turnscope.labelling.training.scoring import hot
+from turnscope.labelling.training.scoring import hot_windows
 
 _VARIANTS = ("speech", "laughter", "laughed speech")
 
@@ -75,7 +75,9 @@ class HotSpotLabeller(InvolvementLabeller):
         for example, scores in held_out:
             talk = example.talk
             inputs[variant(example)].append(_regression_inputs(example, scores))
-            truths[variant(example)].append(hot(Windows.of(talk), _with_laughter_as_speech(talk), example.labels))
+            truths[variant(example)].append(
+                hot_windows(Windows.of(talk), _with_laughter_as_speech(talk), example.labels)
+            )
         model = self
         for name in sorted(inputs):
             model = model.with_regression(name, np.vstack(inputs[name]), np.concatenate(truths[name]))

@@ -12,7 +12,7 @@ import numpy as np
 from turnscope.engines.network import Floats, Network
 from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import STORED_AS, Labeller
-from turnscope.labelling.marking import NEAR, marking
+from turnscope.labelling.marking import LABEL_TOLERANCE_SECONDS, find_stretches
 from turnscope.labelling.sequences import Rows, runs
 from turnscope.labelling.talk.context import FEATURE_NAMES, ContextFeatures
 from turnscope.labelling.talk.fingerprints import seen_by_shipped_networks
@@ -34,7 +34,7 @@ class NeuralLabeller(Labeller):
     """How `fit` goes on from trained weights. Its steps are an upper limit: a little speech takes fewer."""
     scratch_schedule: ClassVar[Schedule]
     """The same, from random weights."""
-    label_tolerance: ClassVar[float] = NEAR
+    label_tolerance: ClassVar[float] = LABEL_TOLERANCE_SECONDS
     """Seconds by which a segment may lie outside its label."""
 
     from_scratch: bool = field(default=False, metadata={STORED_AS: None})
@@ -78,7 +78,9 @@ class NeuralLabeller(Labeller):
     def label_indices(self, example: Example) -> Rows:
         """The index of the example's label that each segment lies in, or -1."""
         segments = segments_of(example)
-        return marking(example.labels, example.talk.participants, segments.rows, segments.middles, self.label_tolerance)
+        return find_stretches(
+            example.labels, example.talk.participants, segments.rows, segments.middles, self.label_tolerance
+        )
 
     def training_sequence(self, example: Example) -> TrainingSequence:
         """The network's inputs and targets for an example."""
@@ -123,7 +125,7 @@ class NeuralLabeller(Labeller):
         for first, last in runs(features.segments.rows):
             for start in range(first, last, _SEGMENTS_PER_BLOCK):
                 end = min(last, start + _SEGMENTS_PER_BLOCK)
-                context = slice(max(first, start - network.reach), min(last, end + network.reach))
+                context = slice(max(first, start - network.receptive_field), min(last, end + network.receptive_field))
                 logits = network.run(features.inputs(context)[None], network.start(1))[0]
                 blocks.append(logits[0, start - context.start : end - context.start])
         return np.concatenate(blocks)

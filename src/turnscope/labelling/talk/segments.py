@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from turnscope.core.chronogram import counting_up
+from turnscope.core.chronogram import concatenated_ranges
 from turnscope.labelling.sequences import Rows, Seconds, Sequences
 
 SEGMENT_SECONDS = 0.1
@@ -26,7 +26,7 @@ class Segments:
         """Cut every span into at least one segment."""
         counts = np.maximum(np.rint(speech.lengths / SEGMENT_SECONDS), 1).astype(np.int64)
         spans = np.repeat(np.arange(len(counts)), counts)
-        positions = counting_up(counts)
+        positions = concatenated_ranges(counts)
         origins = speech.starts[spans]
         lengths = (speech.lengths / counts)[spans]
         return cls(spans, speech.rows[spans], origins + positions * lengths, origins + (positions + 1) * lengths)

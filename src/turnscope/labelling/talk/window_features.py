@@ -8,7 +8,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Spans
 from turnscope.labelling.labeller import Array
 from turnscope.labelling.talk.windows import Windows
-from turnscope.turntaking.ising import Ising
+from turnscope.turntaking.markov.ising import Ising
 
 KINDS = ("shares", "overlap", "temperature", "own-temperature", "proximity")
 """The families of features:
@@ -51,7 +51,7 @@ def family(talk: Conversation, windows: Windows, kind: str, layer: str) -> Array
     frames = model.frames(Conversation(active, observed=talk.observed))
     if not frames.scorable:
         return np.zeros((len(windows), _RANKS))
-    return _ranked(model.fit_frames([frames]).own_temperatures(frames, *windows.seconds))
+    return _ranked(model.fit_frames([frames]).personal_temperatures(frames, *windows.seconds))
 
 
 def family_names(kind: str, layer: str) -> list[str]:

@@ -9,7 +9,7 @@ from turnscope.core.spans import Spans, Ticks
 from turnscope.core.time import TICKS_PER_SECOND, ticks
 from turnscope.labelling.sequences import Seconds
 
-LENGTH = 60.0
+WINDOW_SECONDS = 60.0
 """The usual length of a window, in seconds."""
 _STEPS_PER_WINDOW = 4
 
@@ -22,7 +22,7 @@ class Windows:
     """[2, windows]: their starts and ends."""
 
     @classmethod
-    def of(cls, talk: Conversation, length: float = LENGTH) -> Windows:
+    def of(cls, talk: Conversation, length: float = WINDOW_SECONDS) -> Windows:
         """Windows of `length` seconds, a quarter of that apart, from the first observed instant.
 
         A shorter recording is one window. Windows in which nothing was observed are left out.

@@ -14,8 +14,8 @@ from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import Array, HeldOut, Labeller
 from turnscope.labelling.results import Classification, HotSpot
 from turnscope.labelling.talk.window_features import KINDS, LAYERS, family, family_names
-from turnscope.labelling.talk.windows import LENGTH, Windows
-from turnscope.labelling.training.scoring import hot
+from turnscope.labelling.talk.windows import WINDOW_SECONDS, Windows
+from turnscope.labelling.training.scoring import hot_windows
 from turnscope.labelling.training.selection import fit_standardisation, forward_selection, standardise
 
 _MAX_WINDOW_SECONDS = 3600
@@ -45,7 +45,7 @@ class HotSpotSVM(Labeller):
     """The kinds of feature to select from."""
     layers: tuple[str, ...] = LAYERS
     """The kinds of vocal activity that they are measured on."""
-    length: float = LENGTH
+    length: float = WINDOW_SECONDS
     """The length of a window in seconds."""
 
     def __post_init__(self) -> None:
@@ -84,7 +84,7 @@ class HotSpotSVM(Labeller):
 
     def _targets(self, example: Example) -> Array:
         """Whether each window is a hot spot."""
-        return hot(Windows.of(example.talk, self.length), example.talk, example.labels)
+        return hot_windows(Windows.of(example.talk, self.length), example.talk, example.labels)
 
     def fit(self, examples: Sequence[Example]) -> Self:
         import sklearn  # noqa: F401  # a missing extra shows before the features are measured, which takes long

@@ -16,7 +16,7 @@ from turnscope.core.labels import ENDINGS, Label
 from turnscope.engines.decoder import decode
 from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import STORED_AS, Array, HeldOut, Labeller
-from turnscope.labelling.marking import NEAR, look_up
+from turnscope.labelling.marking import LABEL_TOLERANCE_SECONDS, look_up
 from turnscope.labelling.results import Act, Classification, Humour
 from turnscope.labelling.sequences import Rows, runs
 from turnscope.labelling.thesis.bigrams import bigram_scores, fit_bigrams
@@ -24,7 +24,7 @@ from turnscope.labelling.thesis.densities import density_scores, fit_densities
 from turnscope.labelling.thesis.observations import OBSERVERS, needs_laughter
 from turnscope.labelling.thesis.steps import FRAME_SECONDS, Steps
 from turnscope.labelling.thesis.topology import COMPLETED, Layout
-from turnscope.labelling.training.scoring import counted, false_alarm_and_miss, mean_f
+from turnscope.labelling.training.scoring import false_alarm_and_miss, mean_f, recording_confusion
 
 _CUES = (*OBSERVERS, "words")
 _JOKE = "j"
@@ -125,7 +125,7 @@ class DialogActHMM(Labeller):
         """The true state of each step. Speech without a label is a completed act of the commonest type."""
         steps = example.features(Steps.of)
         acts = self._labelled_acts(example)
-        act_indices = steps.align(acts, NEAR)
+        act_indices = steps.align(acts, LABEL_TOLERANCE_SECONDS)
         types = look_up([self.types.index(act.label) for act in acts], act_indices, _COMMONEST_TYPE)
         endings = look_up([_ending_number(act) for act in acts], act_indices, COMPLETED)
         return self.layout.path(steps, act_indices, types, endings)
@@ -174,7 +174,8 @@ class DialogActHMM(Labeller):
     def _objective(self, held_out: HeldOut) -> float:
         """The mean F for acts, and the negated error for humour."""
         counts = [
-            counted(self.task, self.classes, example, self.predict(example, scores)) for example, scores in held_out
+            recording_confusion(self.task, self.classes, example, self.predict(example, scores))
+            for example, scores in held_out
         ]
         total = np.asarray(sum(counts))
         return float(mean_f(total) if self.task == "acts" else -false_alarm_and_miss(total))

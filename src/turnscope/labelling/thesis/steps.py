@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from turnscope.core.chronogram import Chronogram, counting_up
+from turnscope.core.chronogram import Chronogram, concatenated_ranges
 from turnscope.core.conversation import Conversation
 from turnscope.core.labels import Label
-from turnscope.labelling.marking import marking
+from turnscope.labelling.marking import find_stretches
 from turnscope.labelling.sequences import Rows, Seconds
 
 FRAME_SECONDS = 0.1
@@ -81,7 +81,7 @@ class Steps:
         """For each frame of speech, the index of the label that holds it or else is near enough, and otherwise -1."""
         speech = self.speech
         middles = self.times[speech] + FRAME_SECONDS / 2
-        return marking(labels, self.chronogram.participants, self.rows[speech], middles, tolerance_seconds)
+        return find_stretches(labels, self.chronogram.participants, self.rows[speech], middles, tolerance_seconds)
 
     def emitting_frames(self) -> EmittingFrames:
         """All frames of speech, and those at either end of each gap.
@@ -90,7 +90,7 @@ class Steps:
         """
         counts = np.clip(self.gap_lengths, 1, GAP_STATES)
         steps = np.repeat(np.arange(len(self)), counts)
-        offsets = counting_up(counts)
+        offsets = concatenated_ranges(counts)
         # The second half of a gap is counted from its end: a long gap skips frames, and a short one skips states.
         in_second_half = offsets >= counts[steps] // 2
         skipped_frames = np.where(in_second_half, np.maximum(self.gap_lengths - GAP_STATES, 0)[steps], 0)

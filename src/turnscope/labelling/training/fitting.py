@@ -26,7 +26,7 @@ _ENOUGH_HELD_OUT_SECONDS = 5 * 3600
 """Beyond this much held-out talk, more folds of a slow model add only time."""
 
 
-def trained[Model: Labeller](
+def train_labeller[Model: Labeller](
     blank: Model, examples: Sequence[Example], folds: Iterable[Fold[Example]] | None = None
 ) -> Model:
     """Fit a labeller to all the examples, and calibrate and validate it by cross-validation.

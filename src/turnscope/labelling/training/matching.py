@@ -10,7 +10,7 @@ from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.labels import ENDINGS, Label
 from turnscope.core.limits import MAX_LABELS
 from turnscope.core.spans import Spans
-from turnscope.io.names import likeness, recording_key
+from turnscope.io.names import recording_key, speaker_key
 from turnscope.labelling.example import Example
 from turnscope.labelling.people.constraints import UNKNOWN
 
@@ -22,7 +22,7 @@ _FEWEST_RECORDINGS = 4
 _NEGATIVE_LABELS = {"no", "n", "false", "0", "0.0", "none", "other", "neutral"}
 
 
-def matched(talks: Sequence[Conversation], labels: Iterable[Label]) -> list[list[Label]]:
+def match_labels(talks: Sequence[Conversation], labels: Iterable[Label]) -> list[list[Label]]:
     """Each recording's labels, with its name and its participants' names spelt as the recording spells them."""
     indices = _recording_indices(talks)
     participants = [_participant_spellings(talk) for talk in talks]
@@ -82,10 +82,10 @@ def examples_for(task: str, talks: Sequence[Conversation], labels: Iterable[Labe
     """
     labels = [Label(*row) for row in labels]
     rarest_first = reversed(Counter(label.label for label in labels).most_common())
-    spellings = {likeness(text): text for text, _ in rarest_first}
+    spellings = {speaker_key(text): text for text, _ in rarest_first}
     spellings[UNKNOWN] = UNKNOWN
-    respelt = (label._replace(label=spellings[likeness(label.label)]) for label in labels)
-    examples = list(map(Example, talks, matched(talks, respelt), strict=True))
+    respelt = (label._replace(label=spellings[speaker_key(label.label)]) for label in labels)
+    examples = list(map(Example, talks, match_labels(talks, respelt), strict=True))
     examples = _talk_examples(task, examples) if task in TALK_TASKS else _people_examples(task, examples)
     if len(spellings) > MAX_LABELS + 1:
         raise InputError(f"{len(spellings) - 1:,} different labels are more than the limit of {MAX_LABELS:,}")

@@ -15,7 +15,7 @@ from turnscope.core.spans import Spans
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.labelling.example import Example
 from turnscope.labelling.labeller import Array
-from turnscope.labelling.marking import Stretch, is_last, look_up, marking
+from turnscope.labelling.marking import Stretch, find_stretches, is_last, look_up
 from turnscope.labelling.results import Act, Classification, LabelScore, Validation
 from turnscope.labelling.sequences import Rows, Seconds
 from turnscope.labelling.talk.windows import Windows
@@ -89,7 +89,9 @@ def validate(task: str, classes: Sequence[str], outcomes: Sequence[Outcome]) -> 
     for example, result in outcomes:
         # Stretches or versions of one recording are not independent, so they are resampled together.
         name = example.talk.name
-        counts_by_recording[name] = counts_by_recording.get(name, 0) + counted(task, classes, example, result)
+        counts_by_recording[name] = counts_by_recording.get(name, 0) + recording_confusion(
+            task, classes, example, result
+        )
     counts = np.array(list(counts_by_recording.values()))
     total = counts.sum(axis=0)
 
@@ -113,7 +115,7 @@ def validate(task: str, classes: Sequence[str], outcomes: Sequence[Outcome]) -> 
     )
 
 
-def counted(task: str, classes: Sequence[str], example: Example, result: Classification) -> Array:
+def recording_confusion(task: str, classes: Sequence[str], example: Example, result: Classification) -> Array:
     """The confusion matrix of one recording.
 
     Acts and humour are scored on the 100 ms frames of the example's speech (Laskowski 2011, sections 14.4 and 15.6.2),
@@ -134,7 +136,7 @@ def counted(task: str, classes: Sequence[str], example: Example, result: Classif
             spots = result.hotspots or []
             seconds = np.reshape([(spot.start, spot.end) for spot in spots], (-1, 2)).T
             windows = Windows(np.rint(seconds * TICKS_PER_SECOND).astype(np.int64))
-            truth = hot(windows, example.talk, example.labels).astype(np.int64)
+            truth = hot_windows(windows, example.talk, example.labels).astype(np.int64)
             predicted = np.array([spot.p >= 0.5 for spot in spots], np.int64)
         case "valence":
             truth = np.array(_class_indices(classes, (label.label for label in example.labels)))
@@ -148,7 +150,7 @@ def counted(task: str, classes: Sequence[str], example: Example, result: Classif
     return confusion(truth, predicted, len(classes))
 
 
-def hot(windows: Windows, talk: Conversation, labels: Sequence[Label]) -> Array:
+def hot_windows(windows: Windows, talk: Conversation, labels: Sequence[Label]) -> Array:
     """Whether each window holds labelled speech, which makes it a hot spot (Laskowski 2011, section 15.5.1)."""
     labelled_speech = []
     for name, speech in talk.speech.items():
@@ -178,7 +180,7 @@ def _speech_frames(talk: Conversation) -> tuple[Rows, Seconds]:
 def _frame_marks(example: Example, stretches: Sequence[Stretch]) -> Rows:
     """The index of the stretch that each frame of speech lies in, or -1."""
     rows, times = example.features(_speech_frames)
-    return marking(stretches, example.talk.participants, rows, times, near=_HALF_FRAME_SECONDS / 2)
+    return find_stretches(stretches, example.talk.participants, rows, times, near=_HALF_FRAME_SECONDS / 2)
 
 
 def _ending_confusion(example: Example, result: Classification) -> Array:

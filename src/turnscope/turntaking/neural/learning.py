@@ -19,7 +19,7 @@ from turnscope.turntaking.neural.outputs import Heads, laughter_heads, select_lo
 _CROP_CELLS = 2048
 _CROPS_PER_BATCH = 4
 _BATCH_CELLS = _CROP_CELLS * _CROPS_PER_BATCH
-_MIN_CROP_REACHES = 3
+_MIN_CROP_FIELDS = 3
 """However many people it has, a crop is this many times as long as the network looks back."""
 _CROPS_PER_EXAMPLE = 12
 _LAUGHTER_LOSS_WEIGHT = 0.5
@@ -86,10 +86,10 @@ def fine_tune(network: Network, talks: list[Frames]) -> Network:
     steps = int(np.clip(_EPOCHS * cells.sum() / _BATCH_CELLS, _MIN_STEPS, _MAX_STEPS))
     pool_size = min(2 * len(excerpts), _MAX_POOL_SIZE)
     uses = max(_CROPS_PER_EXAMPLE, int(cells.mean()) // _CROP_CELLS)  # an example of many people costs more to make
-    return train_network(network, drawn(fresh_examples(), pool_size, rng, uses), steps, _FINE_TUNING_RATE, rng)
+    return train_network(network, draw_from_pool(fresh_examples(), pool_size, rng, uses), steps, _FINE_TUNING_RATE, rng)
 
 
-def drawn[Item](
+def draw_from_pool[Item](
     fresh: Iterator[Item], pool_size: int, rng: np.random.Generator, uses: int = _CROPS_PER_EXAMPLE
 ) -> Iterator[Item]:
     """Yield examples at random from a pool, whose oldest is replaced by a fresh one after every `uses` draws.
@@ -106,11 +106,11 @@ def drawn[Item](
 def _crop_gradients(network: Network, example: Example, rng: np.random.Generator) -> Weights:
     """Return one random crop's share of the gradient of a batch."""
     participants, frame_count = example.frames.speech.shape
-    length = max(_CROP_CELLS // participants, _MIN_CROP_REACHES * network.reach)
+    length = max(_CROP_CELLS // participants, _MIN_CROP_FIELDS * network.receptive_field)
     # A crop may hang over either end by half its length, so that the first and last frames are not rarely seen.
     start = int(rng.integers(-length // 2, max(1, frame_count - 1 - length // 2)))
     # The frames before `start` only fill the network's memory.
-    first = max(0, start - network.reach)
+    first = max(0, start - network.receptive_field)
     last = min(frame_count - 1, max(start + length, 1))
     targets = _targets(example.frames.part(first, last + 1), is_trained=np.arange(first, last) >= start)
 

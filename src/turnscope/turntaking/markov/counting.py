@@ -10,7 +10,7 @@ from typing import ClassVar, Self, cast
 
 import numpy as np
 
-from turnscope.core.chronogram import degrees
+from turnscope.core.chronogram import overlap_degrees
 from turnscope.turntaking.base import Activity, Counts, Floats, Frames, TurnTakingModel, check_counts
 
 
@@ -41,11 +41,11 @@ class CountModel(TurnTakingModel):
     def fit_frames(self, talks: list[Frames]) -> Self:
         counts = np.zeros_like(self.counts)
         for frames in talks:
-            counts += self._count(len(frames.names), *degrees(frames.speech, frames.continues))
+            counts += self._count(len(frames.names), *overlap_degrees(frames.speech, frames.continues))
         return cast(Self, copy.replace(self, counts=counts))
 
     def score_frames(self, frames: Frames) -> Floats:
-        return self.log_transition(len(frames.names), *degrees(frames.speech, frames.continues))
+        return self.log_transition(len(frames.names), *overlap_degrees(frames.speech, frames.continues))
 
     def sample_frames(self, participants: int, rng: np.random.Generator) -> Iterator[Activity]:
         """Draw how many go on and how many start, and then who they are."""

@@ -7,8 +7,8 @@ from turnscope.acoustics.decibels import amplitude_gain
 from turnscope.acoustics.framing import Signal
 from turnscope.core.chronogram import Behaviour
 from turnscope.core.spans import Spans
-from turnscope.core.time import BRIDGE
-from turnscope.synthesis.voices import FRAME_SECONDS, TICK_SAMPLES, Clip, ClipSampler
+from turnscope.core.time import BRIDGE_SECONDS
+from turnscope.synthesis.voices import FRAME_SAMPLES, FRAME_SECONDS, Clip, ClipSampler
 
 _LEVEL_SPREAD_DB = 3
 _BACKCHANNEL_SECONDS = 1
@@ -27,7 +27,7 @@ _UNUSABLE = 2**30
 
 _LEAD_IN_FRAMES = 2
 _DECAY_FRAMES = 4
-_FADE_IN = np.linspace(0, 1, TICK_SAMPLES // 2, dtype=np.float32)
+_FADE_IN = np.linspace(0, 1, FRAME_SAMPLES // 2, dtype=np.float32)
 
 
 class DrySource:
@@ -40,7 +40,7 @@ class DrySource:
 
     def __init__(self, seconds: float, rng: np.random.Generator) -> None:
         frame_count = round(seconds / FRAME_SECONDS)
-        self.samples = np.zeros(frame_count * TICK_SAMPLES, np.float32)
+        self.samples = np.zeros(frame_count * FRAME_SAMPLES, np.float32)
         self.behaviours = np.zeros(frame_count, np.int8)
         self._rng = rng
 
@@ -81,10 +81,10 @@ class DrySource:
         frames_left = min(len(clip.active) - first, len(self.behaviours) - at) - length
         decay = 0 if clip.active[stop : stop + _DECAY_FRAMES].any() else min(_DECAY_FRAMES, frames_left)
 
-        piece = clip.samples[(first - lead_in) * TICK_SAMPLES : (stop + decay) * TICK_SAMPLES] * amplitude_gain(level)
+        piece = clip.samples[(first - lead_in) * FRAME_SAMPLES : (stop + decay) * FRAME_SAMPLES] * amplitude_gain(level)
         piece[: len(_FADE_IN)] *= _FADE_IN
         piece[-len(_FADE_IN) :] *= _FADE_IN[::-1]
-        first_sample = (at - lead_in) * TICK_SAMPLES
+        first_sample = (at - lead_in) * FRAME_SAMPLES
         self.samples[first_sample : first_sample + len(piece)] += piece
 
         labels = self.behaviours[at : at + length]
@@ -99,7 +99,7 @@ class DrySource:
 
     def spans(self, behaviour: Behaviour) -> Spans:
         """Where the source has that behaviour, with gaps under 0.2 s closed."""
-        return Spans.from_frames(self.behaviours == behaviour, FRAME_SECONDS).bridge(BRIDGE)
+        return Spans.from_frames(self.behaviours == behaviour, FRAME_SECONDS).bridge(BRIDGE_SECONDS)
 
 
 def _choose_piece(rng: np.random.Generator, clip: Clip, wanted: int) -> range:
@@ -123,5 +123,5 @@ def add_at_random_time(
     start = int(rng.integers(len(samples)))
     sound = sound[: len(samples) - start]
     stop = start + len(sound)
-    if busy is None or not busy[start // TICK_SAMPLES : stop // TICK_SAMPLES + 1].any():
+    if busy is None or not busy[start // FRAME_SAMPLES : stop // FRAME_SAMPLES + 1].any():
         samples[start:stop] += sound * amplitude_gain(level)

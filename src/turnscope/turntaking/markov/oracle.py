@@ -7,7 +7,7 @@ import numpy as np
 
 from turnscope.core.errors import InputError
 from turnscope.turntaking.base import Activity, Floats, Frames, TurnTakingModel
-from turnscope.turntaking.group import distinct_rows
+from turnscope.turntaking.markov.group import distinct_rows
 
 
 class Oracle(TurnTakingModel):

@@ -6,7 +6,7 @@ import numpy as np
 
 from turnscope.core.errors import InputError
 from turnscope.turntaking.base import Counts, Floats
-from turnscope.turntaking.counting import CountModel
+from turnscope.turntaking.markov.counting import CountModel
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -10,8 +10,8 @@ import numpy as np
 
 from turnscope.core.errors import InputError
 from turnscope.turntaking.base import Activity, Counts, Floats, Frames, check_choice, check_counts, no_parameters
-from turnscope.turntaking.counting import draw_seen_outcome
-from turnscope.turntaking.group import GroupModel, distinct_rows, speaker_names, transitions
+from turnscope.turntaking.markov.counting import draw_seen_outcome
+from turnscope.turntaking.markov.group import GroupModel, distinct_rows, speaker_names, transitions
 
 _DEPENDENCES = ("dependent", "conditional", "independent")
 _PSEUDO_COUNT = 0.1

@@ -12,8 +12,8 @@ from turnscope.core.errors import InputError
 from turnscope.core.time import ticks
 from turnscope.engines.regression import log_bernoulli, logistic_regression, sigmoid
 from turnscope.turntaking.base import Activity, Floats, Frames, TurnTakingModel, check_choice, no_parameters
-from turnscope.turntaking.group import GroupModel, distinct_rows, speaker_names, transitions
-from turnscope.turntaking.temperature import Temperatures, fit_personal_temperatures, fit_temperatures
+from turnscope.turntaking.markov.group import GroupModel, distinct_rows, speaker_names, transitions
+from turnscope.turntaking.markov.temperature import Temperatures, fit_personal_temperatures, fit_temperatures
 
 _TYINGS = ("shared", "participant", "pair")
 _TIED_PARAMETERS = 3
@@ -141,7 +141,7 @@ class Ising(GroupModel):
             participants=dict(zip(names, personal.T.round(_DECIMALS).tolist(), strict=True)),
         )
 
-    def own_temperatures(self, frames: Frames, starts: Floats, ends: Floats) -> Floats:
+    def personal_temperatures(self, frames: Frames, starts: Floats, ends: Floats) -> Floats:
         """Return each person's temperature as [windows, people], for windows that are given in seconds."""
         bounds = frames.times[frames.continues].searchsorted([starts, ends])
         predictions = self._predict(frames)

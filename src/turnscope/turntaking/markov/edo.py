@@ -8,7 +8,7 @@ import numpy as np
 
 from turnscope.core.errors import InputError
 from turnscope.turntaking.base import Counts, Floats, no_parameters
-from turnscope.turntaking.counting import CountModel, multiplicities, outcome_grid
+from turnscope.turntaking.markov.counting import CountModel, multiplicities, outcome_grid
 
 _MAX_CEILING = 32
 

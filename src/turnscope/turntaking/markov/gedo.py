@@ -28,8 +28,8 @@ from turnscope.turntaking.base import (
     check_counts,
     no_parameters,
 )
-from turnscope.turntaking.chain import Chain
-from turnscope.turntaking.counting import draw_seen_outcome
+from turnscope.turntaking.markov.chain import Chain
+from turnscope.turntaking.markov.counting import draw_seen_outcome
 
 _BACKOFF_FRAMES = 5.0
 """How many frames' worth of the model in which everyone moves independently are added to each row of counts."""
