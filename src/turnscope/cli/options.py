@@ -42,12 +42,20 @@ def add_audio_inputs(parser: ArgumentParser) -> None:
     add_uem(parser)
     parser.add_argument("--start", type=seconds, metavar="TIME", help="leave out what lies before: 90 or 1:30")
     parser.add_argument("--end", type=seconds, metavar="TIME", help="leave out what lies after")
-    add_names(parser)
+    add_track_choices(parser)
     parser.add_argument("--recording", metavar="NAME", help="the recording to pick, or the name for audio")
 
 
 def add_names(parser: ArgumentParser) -> None:
     parser.add_argument("--names", type=names, metavar="A,B,...", help="names for the audio tracks, in order")
+
+
+def add_track_choices(parser: ArgumentParser) -> None:
+    add_names(parser)
+    text = "the channels of a lone file to use, from 1; those joined by + are one person's: 1,2,5+6"
+    parser.add_argument("--channels", metavar="N,N+N,...", help=text)
+    text = "whether tracks are shifted onto one clock (default: auto, on evidence that an echo cannot give)"
+    parser.add_argument("--align", type=str.lower, choices=["auto", "on", "off"], help=text)
 
 
 def add_uem(parser: ArgumentParser) -> None:
@@ -60,6 +68,12 @@ def add_timing_choices(parser: ArgumentParser) -> None:
         text = f"a tier that holds {what}: a name or a glob; may be repeated"
         parser.add_argument(option, dest=key, action="append", default=[], metavar="NAME", help=text)
     parser.add_argument("--split", metavar="NAME", help="the part of a corpus to read, such as training")
+    text = "which column of a table, or key of JSON, holds what: start=t0,end=t1,speaker=who"
+    parser.add_argument("--columns", metavar="ROLE=NAME,...", help=text)
+    text = "what their bare numbers count: s, cs, ms, us, 100ns, ns, or a rate such as 16000Hz"
+    parser.add_argument("--time-unit", metavar="UNIT", help=text)
+    text = "of timing files that are not UTF-8, UTF-16 or Windows-1252, such as shift_jis"
+    parser.add_argument("--encoding", metavar="NAME", help=text)
 
 
 def add_output_folder(parser: ArgumentParser) -> None:

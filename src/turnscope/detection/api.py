@@ -27,6 +27,8 @@ def detect(
     detector: DetectorLike = "neural",
     laughter: bool = True,
     labels: str = "xmin",
+    align: str = "auto",
+    channels: str | None = None,
 ) -> Conversation:
     """Find who speaks and laughs when in the microphone tracks of one recording.
 
@@ -39,6 +41,9 @@ def detect(
         laughter: Whether to report laughter. Laughs are never taken for speech, whatever this says.
         labels: `xmin` or `xave`: the rule for the first guess of the thesis's detectors that fit a model to the
             recording.
+        align: Whether tracks may be shifted onto one clock: `auto`, `on` or `off`.
+        channels: The channels of a lone file to use, counted from 1, such as `"1,2,5+6"`. Those joined by `+` are one
+            person's.
 
     Returns:
         The conversation, observed from the start of the audio to its end.
@@ -51,7 +56,9 @@ def detect(
         >>> ts.detect(tracks).participants
         ('chair', 'designer', 'engineer', 'tester')
     """
-    return examine(audio, rate, names=names, detector=detector, laughter=laughter, labels=labels).conversation
+    return examine(
+        audio, rate, names=names, detector=detector, laughter=laughter, labels=labels, align=align, channels=channels
+    ).conversation
 
 
 def examine(
@@ -62,6 +69,8 @@ def examine(
     detector: DetectorLike = "neural",
     laughter: bool = True,
     labels: str = "xmin",
+    align: str = "auto",
+    channels: str | None = None,
 ) -> Detection:
     """Detect as `detect` does, and keep what else was learnt about the tracks and a way to export them.
 
@@ -72,6 +81,8 @@ def examine(
         detector: As in `detect`.
         laughter: Whether to report laughter.
         labels: As in `detect`.
+        align: As in `detect`.
+        channels: As in `detect`.
 
     Returns:
         The `conversation`, the `findings` about clocks, copies and laughs, and `export_audio`.
@@ -85,9 +96,11 @@ def examine(
     from turnscope.detection.registry import find_detector
 
     method = find_detector(detector, labels)
-    if _is_array(audio, rate):
-        return detect_in(open_tracks(audio, rate, names), method, laughter)
-    return examine_recording(only_recording(cast(PathsLike, audio), names), method, laughter)
+    selection = Selection(names=names, align=align, channels=channels)
+    if not _is_array(audio, rate):
+        return examine_recording(only_recording(cast(PathsLike, audio), selection), method, laughter)
+    tracks = _chosen(open_tracks(audio, rate), channels, names) if channels else open_tracks(audio, rate, names)
+    return detect_in(tracks, method, laughter, align)
 
 
 def examine_recording(recording: Recording, detector: DetectorLike, laughter: bool = True) -> Detection:
@@ -100,7 +113,7 @@ def examine_recording(recording: Recording, detector: DetectorLike, laughter: bo
     everything = {name: [(0, tracks.seconds)] for name in tracks.names}
     recording.regions.apply(Conversation(everything, recording.name, sources=[str(recording.audio[0])]))
 
-    detection = detect_in(tracks, find_detector(detector), laughter)
+    detection = detect_in(tracks, find_detector(detector), laughter, recording.align)
     part = recording.regions.apply(detection.conversation)
     if part is not detection.conversation:
         detection = detection.cut_to(part)
@@ -120,21 +133,32 @@ def open_tracks(
     if isinstance(audio, Tracks):
         return audio
     if not _is_array(audio, rate):
-        return tracks_of(only_recording(cast(PathsLike, audio), names))
+        return tracks_of(only_recording(cast(PathsLike, audio), Selection(names=names)))
     if rate is None:
         raise InputError("an array of samples needs its rate: detect(samples, rate)")
     return Tracks.from_array(cast("ArrayLike", audio), rate, names)
 
 
-def only_recording(audio: PathsLike, names: Sequence[str] | None) -> Recording:
+def only_recording(audio: PathsLike, selection: Selection) -> Recording:
     """The recording in audio files, for work that takes no more than one."""
-    return discover(audio, Selection(names=names), audio_only=True).only("pass the files of one")
+    return discover(audio, selection, audio_only=True).only("pass the files of one")
 
 
 def tracks_of(recording: Recording) -> Tracks:
     from turnscope.io.audio.tracks import Tracks
 
-    return replace(Tracks.open(recording.audio, recording.track_names), recording=recording.name)
+    if recording.channels:
+        tracks = _chosen(Tracks.open(recording.audio), recording.channels, recording.track_names)
+    else:
+        tracks = Tracks.open(recording.audio, recording.track_names)
+    return replace(tracks, recording=recording.name)
+
+
+def _chosen(tracks: Tracks, channels: str, names: Sequence[str] | None) -> Tracks:
+    from turnscope.io.audio.channels import select_channels
+
+    chosen = select_channels(tracks, channels)
+    return chosen if names is None else replace(chosen, names=tuple(names))
 
 
 def _is_array(audio: object, rate: float | None) -> bool:

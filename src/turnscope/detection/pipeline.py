@@ -2,12 +2,16 @@
 
 from typing import NamedTuple
 
-from turnscope.detection.alignment.clocks import coarse_clocks, refine_clocks
+from turnscope.detection.alignment.stage import align_tracks
 from turnscope.detection.base import Detector, Recording
 from turnscope.detection.calibration import calibrate
+from turnscope.detection.cleanup.echo import remove_echo
+from turnscope.detection.cleanup.faults import fault_notes
+from turnscope.detection.cleanup.gains import level_gains
+from turnscope.detection.cleanup.stereo import merge_stereo_mix
 from turnscope.detection.copies import find_derived_tracks, keep_tracks
 from turnscope.detection.measuring import measure
-from turnscope.detection.notes import clock_notes, track_notes, voice_notes
+from turnscope.detection.notes import reading_notes, track_notes, voice_notes
 from turnscope.detection.results import Detection, build_detection
 from turnscope.io.audio.tracks import Tracks
 
@@ -19,43 +23,49 @@ class Prepared(NamedTuple):
     notes: list[str]
 
 
-def prepare(tracks: Tracks) -> Prepared:
+def prepare(tracks: Tracks, align: str = "auto") -> Prepared:
     """Run the stages that every detector shares, and that training needs too."""
     # 1. Decode the audio and measure its spectra.
     measurements = measure(tracks)
+    notes = [*reading_notes(tracks), *fault_notes(tracks, measurements)]
 
-    # 2. Align the clocks. Tracks that have moved are measured again.
-    clocks = coarse_clocks(measurements.spectra, tracks.seconds)
-    clocks = refine_clocks(tracks, clocks)
-    if any(clocks):
+    # 2. Take a stereo mix for one track, and align the clocks. Tracks that have changed are measured again.
+    merged, mix_notes = merge_stereo_mix(tracks, measurements)
+    if merged is not tracks:
+        measurements = measure(merged)
+    tracks, clock_notes = align_tracks(merged, measurements.spectra, align)
+    if tracks is not merged:
         del measurements  # two sets of spectra would double the memory
-        tracks = tracks.with_clocks(clocks)
         measurements = measure(tracks)
 
-    # 3. Calibrate levels, noise floors and leakage.
+    # 3. Undo changes of gain, and take out echoes.
     spectra = measurements.spectra
+    gain_notes = level_gains(tracks, spectra)
+    echo_notes = remove_echo(tracks, spectra)
+
+    # 4. Calibrate levels, noise floors and leakage.
     calibration = calibrate(spectra)
 
-    # 4. Drop copies and mixes. The tracks that remain are calibrated again.
+    # 5. Drop copies and mixes. The tracks that remain are calibrated again.
     derived = find_derived_tracks(measurements.cross_spectra, calibration.snr)
     kept = [track for track in range(len(spectra)) if track not in derived]
     if derived:
         spectra = keep_tracks(spectra, kept)
         calibration = calibrate(spectra)
 
-    notes = [*track_notes(tracks, derived), *clock_notes(tracks, clocks)]
+    notes += [*mix_notes, *track_notes(tracks, derived), *clock_notes, *gain_notes, *echo_notes]
     return Prepared(Recording(tracks, kept, spectra, calibration), notes)
 
 
-def detect_in(tracks: Tracks, method: Detector, laughter: bool = True) -> Detection:
+def detect_in(tracks: Tracks, method: Detector, laughter: bool = True, align: str = "auto") -> Detection:
     """Run all stages. Without `laughter`, the conversation leaves laughter unknown."""
-    recording, notes = prepare(tracks)
+    recording, notes = prepare(tracks, align)
 
-    # 5. Compute each frame's posteriors (`features`, `neural`), and 6. cut them into spans (`segmentation`).
+    # 6. Compute each frame's posteriors (`features`, `neural`), and 7. cut them into spans (`segmentation`).
     # The detectors in `hmm` do both at once, by Viterbi decoding.
     activities = dict(zip(recording.participants, method.find(recording), strict=True))
 
-    # 7. Put the result together.
+    # 8. Put the result together.
     return build_detection(recording, activities, [*notes, *voice_notes(activities)], laughter)
 
 
@@ -63,5 +73,5 @@ def aligned(tracks: Tracks) -> Tracks:
     """Put separate files or streams on the first one's clock, as detection does, and do nothing else."""
     if len(tracks.sources) == 1:
         return tracks
-    clocks = coarse_clocks(measure(tracks).spectra, tracks.seconds)
-    return tracks.with_clocks(refine_clocks(tracks, clocks))
+    moved, _ = align_tracks(tracks, measure(tracks).spectra, "auto")
+    return moved

@@ -48,7 +48,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
         raise InputError(f"the file is larger than the limit of {limit // MEGABYTE} MB")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, encoding: str | None = None) -> str:
     """Read UTF-8, UTF-16 with a byte-order mark, or Windows-1252, gzipped or not. Line breaks become line feeds."""
     data = _read_gzipped(path) if path.suffix.lower() == ".gz" else read_bytes(path)
     # With an empty sample the library has no text to judge, and takes the first encoding that decodes all the bytes:

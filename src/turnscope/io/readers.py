@@ -5,6 +5,7 @@ from pathlib import Path
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
+from turnscope.io.annotations.layout import Layout
 from turnscope.io.annotations.timingfile import TierChoice, TimingFile, plain_path
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.files import errors_in, read_text
@@ -16,6 +17,7 @@ READERS = {
     ".ctm": "ctm",
     ".textgrid": "textgrid",
     ".eaf": "eaf",
+    ".exb": "exmaralda",
     ".cha": "chat",
     ".vtt": "captions",
     ".srt": "captions",
@@ -41,7 +43,12 @@ _ADVICE = {
 }
 """What to do instead, for the extensions of files that are never read as timings."""
 
-_SIGNATURES = {"ooTextFile": "textgrid", "<ANNOTATION_DOCUMENT": "eaf", "\n@Participants:": "chat"}
+_SIGNATURES = {
+    "ooTextFile": "textgrid",
+    "<ANNOTATION_DOCUMENT": "eaf",
+    "<basic-transcription": "exmaralda",
+    "\n@Participants:": "chat",
+}
 """Text near the start of a file that gives its format away."""
 
 # How much of a file's start is examined.
@@ -50,13 +57,13 @@ _HEAD_CHARACTERS = 2**16
 _HEAD_LINES = 200
 
 
-def read(path: Path, tiers: TierChoice) -> list[Timings] | Conversation:
+def read(path: Path, tiers: TierChoice, layout: Layout = Layout()) -> list[Timings] | Conversation:
     """Read a file's recordings, or the whole conversation that turnscope's own JSON holds."""
     suffix = plain_path(path).suffix.lower()
     with errors_in(path):
         if suffix in _ADVICE:
             raise InputError(_ADVICE[suffix])
-        file = TimingFile(path, read_text(path), tiers)
+        file = TimingFile(path, read_text(path, layout.encoding), tiers, layout)
         module_name = READERS.get(suffix) or _guess_format(file.text, suffix)
         content: list[Timings] | Conversation = import_module(f"turnscope.io.formats.{module_name}").read(file)
     return content
@@ -77,13 +84,13 @@ def _guess_format(text: str, suffix: str) -> str:
         raise InputError(_CORPUS_ADVICE)
 
     # Imported here for the same reason as the readers.
-    from turnscope.io.formats import audacity
+    from turnscope.io.formats import audacity, captions
     from turnscope.io.tables.header import timing_columns
     from turnscope.io.tables.text import find_header
 
     if find_header(lines, timing_columns):
         return "csv"
-    if any("-->" in line and line[:1].isdigit() for line in lines):
+    if captions.is_captions(lines):
         return "captions"
     # Without a header, the second column of a CSV file could as well be a duration.
     if suffix != ".csv" and any(audacity.LABEL_LINE.match(line) for line in lines):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from turnscope.core.conversation import Conversation, Track
 from turnscope.detection.api import examine_recording
+from turnscope.io.annotations.layout import Columns
 from turnscope.io.discovery.inputs import PathsLike
 from turnscope.io.discovery.recording import Recording
 from turnscope.io.discovery.search import discover
@@ -32,6 +33,11 @@ def load_all(
     laughter_tiers: Patterns = (),
     split: str | None = None,
     detector: DetectorLike = "neural",
+    channels: str | None = None,
+    align: str = "auto",
+    columns: Columns | None = None,
+    time_unit: str | None = None,
+    encoding: str | None = None,
 ) -> list[Conversation]:
     """Read every recording in timing files, audio files, folders and corpora. Speech in audio is detected.
 
@@ -46,6 +52,11 @@ def load_all(
         laughter_tiers: The same for laughter.
         split: The part of a corpus to read, such as `training`.
         detector: As in `detect`.
+        channels: As in `detect`.
+        align: As in `detect`.
+        columns: Which column of a table, or key of JSON, holds what, such as `{"start": "t0", "end": "t1"}`.
+        time_unit: What a bare number in a table or in JSON counts, such as `ms`, or `16000Hz` for samples.
+        encoding: The encoding of timing files that are not UTF-8, UTF-16 or Windows-1252, such as `shift_jis`.
 
     Returns:
         A conversation for each recording. The notes of the first name any files that were not read.
@@ -68,6 +79,11 @@ def load_all(
         tiers=tiers,
         laughter_tiers=laughter_tiers,
         split=split,
+        channels=channels,
+        align=align,
+        columns=columns,
+        time_unit=time_unit,
+        encoding=encoding,
     )
     return load_selected(inputs, selection, detector)
 
@@ -83,6 +99,11 @@ def load(
     tiers: Patterns = (),
     laughter_tiers: Patterns = (),
     detector: DetectorLike = "neural",
+    channels: str | None = None,
+    align: str = "auto",
+    columns: Columns | None = None,
+    time_unit: str | None = None,
+    encoding: str | None = None,
 ) -> Conversation:
     """Read the one recording in timing files, audio files or a folder. Speech in audio is detected.
 
@@ -96,6 +117,11 @@ def load(
         tiers: The tiers that hold speech: a name or a glob, or a list of them.
         laughter_tiers: The same for laughter.
         detector: As in `detect`.
+        channels: As in `detect`.
+        align: As in `detect`.
+        columns: Which column of a table, or key of JSON, holds what, such as `{"start": "t0", "end": "t1"}`.
+        time_unit: What a bare number in a table or in JSON counts, such as `ms`, or `16000Hz` for samples.
+        encoding: The encoding of timing files that are not UTF-8, UTF-16 or Windows-1252, such as `shift_jis`.
 
     Returns:
         The conversation. Its notes name any files that were not read.
@@ -109,7 +135,18 @@ def load(
         Spans([(1.0, 2.5)])
     """
     selection = Selection(
-        uem=uem, start=start, end=end, names=names, recording=recording, tiers=tiers, laughter_tiers=laughter_tiers
+        uem=uem,
+        start=start,
+        end=end,
+        names=names,
+        recording=recording,
+        tiers=tiers,
+        laughter_tiers=laughter_tiers,
+        channels=channels,
+        align=align,
+        columns=columns,
+        time_unit=time_unit,
+        encoding=encoding,
     )
     found = discover(inputs, selection).only("pick one with recording=, or use load_all")
     return conversation_of(found, detector)

@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> None:
     from turnscope.prosodics.spectrogram import spectrograms_of
 
     figure = arguments.figure
-    recording = only_recording(arguments.inputs, arguments.names)
+    recording = only_recording(arguments.inputs, options.selection_of(arguments))
     check_writable([arguments.output, figure] if figure else [arguments.output], recording.audio)
     format_of(arguments.output)
     if not figure and (arguments.start or arguments.end):

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from turnscope.core.errors import InputError, listed, quoted
+from turnscope.io.annotations.layout import Layout
 
 MAX_TIERS_IN_MESSAGE = 40
 
@@ -50,6 +51,7 @@ class TimingFile:
     path: Path
     text: str
     tiers: TierChoice = field(default_factory=TierChoice)
+    layout: Layout = field(default_factory=Layout)
 
 
 def matching_names(pattern: str, names: list[str]) -> list[str]:

@@ -13,6 +13,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_PARTICIPANTS
 from turnscope.core.spans import Spans
+from turnscope.io.annotations.layout import Part
 from turnscope.io.files import errors_in
 from turnscope.io.names import natural_order, speaker_key
 
@@ -46,6 +47,10 @@ class Timings:
     """Whether the file would show laughter, even if it holds none."""
     notes: list[str] = field(default_factory=list)
     """What the reader decided or left out, for the user to see."""
+    format: str = ""
+    """The format, as users call it."""
+    parts: list[Part] = field(default_factory=list)
+    """What was made of each tier, column or field, for `inspect`."""
 
     @property
     def participants(self) -> list[str]:

@@ -122,7 +122,7 @@ class Walk(Struct):
 
     def _in_place(self, given: list[Path], listings: list[_Listing]) -> list[Candidate]:
         """The candidates among files that the user has `given` and those that lie directly in some folders."""
-        timings = TimingFiles(self.tiers, self.regions, self.left_out)
+        timings = TimingFiles(self.tiers, self.selection.layout, self.regions, self.left_out)
         for file in given:
             if not is_audio(file):
                 timings.add_given(file)

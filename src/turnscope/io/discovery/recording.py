@@ -41,6 +41,9 @@ class Recording(Struct, frozen=True, kw_only=True):
     audio: list[Path] = field(default_factory=list)
     track_names: list[str] | None = None
     """Names for the tracks, if they are not the usual ones."""
+    channels: str | None = None
+    """Which channels of a lone file make the tracks."""
+    align: str = "auto"
     regions: Regions
     notes: tuple[str, ...] = ()
     """What was left out of the input. The first recording carries them for all."""

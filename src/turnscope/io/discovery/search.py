@@ -61,7 +61,7 @@ def discover(
     if tiers is None and selection.split is not None and not walk.found_corpus:
         raise InputError(_NO_SPLITS, paths[0])
     named = _picked(_named_apart(candidates), selection.recording, paths, walk)
-    recordings = [_read(name, candidate, walk.regions, selection.names) for name, candidate in named]
+    recordings = [_read(name, candidate, walk.regions, selection) for name, candidate in named]
     return Discovery(recordings, list(dict.fromkeys(walk.left_out)), walk.found_corpus)
 
 
@@ -88,9 +88,9 @@ def timings_in(folder: Path, selection: Selection, tiers: TierChoice) -> list[Re
     regions = Regions(selection.uem, selection.start, selection.end)
     files = [entry for entry in entries_of(folder) if may_hold_timings(entry) and entry.is_file()]
     written = results_among(files)
-    timings = TimingFiles(tiers, regions, left_out=[])
+    timings = TimingFiles(tiers, selection.layout, regions, left_out=[])
     timings.add_found([file for file in files if file not in written], has_audio=False, has_subfolders=True)
-    return [_read(candidate.name, candidate, regions) for candidate in timings.candidates(None)]
+    return [_read(candidate.name, candidate, regions, selection) for candidate in timings.candidates(None)]
 
 
 def _check_audio(paths: list[Path], audio_only: bool) -> None:
@@ -165,12 +165,15 @@ def _picked(
     raise InputError(f"there is no recording {quoted(wanted)}, only {names}", inputs[0])
 
 
-def _read(name: str, candidate: Candidate, regions: Regions, names: Sequence[str] | None = None) -> Recording:
+def _read(name: str, candidate: Candidate, regions: Regions, selection: Selection) -> Recording:
+    names = selection.names
     recording = Recording(
         name=name,
         paths=candidate.paths,
         audio=candidate.audio,
         track_names=candidate.track_names if names is None else list(names),
+        channels=selection.channels,
+        align=selection.align,
         regions=regions,
         problem=candidate.problem,
     )

@@ -5,6 +5,9 @@ from os import PathLike
 
 from msgspec import Struct
 
+from turnscope.core.errors import InputError, quoted
+from turnscope.io.annotations.layout import Columns, Layout
+
 type Patterns = str | Sequence[str]
 
 
@@ -19,3 +22,16 @@ class Selection(Struct, frozen=True, kw_only=True):
     tiers: Patterns = ()
     laughter_tiers: Patterns = ()
     split: str | None = None
+    channels: str | None = None
+    align: str = "auto"
+    columns: Columns | None = None
+    time_unit: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.align not in ("auto", "on", "off"):
+            raise InputError(f"align must be auto, on or off, not {quoted(str(self.align))}")
+
+    @property
+    def layout(self) -> Layout:
+        return Layout.of(self.columns, self.time_unit, self.encoding)

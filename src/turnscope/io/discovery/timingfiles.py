@@ -12,6 +12,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io import readers
+from turnscope.io.annotations.layout import Layout
 from turnscope.io.annotations.timingfile import TierChoice
 from turnscope.io.annotations.timings import Timings, assemble, spans_of
 from turnscope.io.discovery.grouping import group, seem_unrelated
@@ -29,6 +30,7 @@ class TimingFiles(Struct):
     """Timing files that lie in one folder, or that a user gave together."""
 
     tiers: TierChoice
+    layout: Layout
     regions: Regions
     left_out: list[LeftOut]
     """Added to as files are passed over."""
@@ -84,7 +86,7 @@ class TimingFiles(Struct):
         return [*self._candidates, *map(self._candidate, recordings)]
 
     def _read(self, file: Path) -> None:
-        content = readers.read(file, self.tiers)
+        content = readers.read(file, self.tiers, self.layout)
         if isinstance(content, Conversation):
             count = len(content.participants)
             self._candidates.append(

@@ -37,6 +37,11 @@ class _Cue(NamedTuple):
     lines: list[str]
 
 
+def is_captions(lines: list[str]) -> bool:
+    """Whether the first lines of a file of unknown format are those of captions."""
+    return any("-->" in line and line[:1].isdigit() for line in lines)
+
+
 def read(file: TimingFile) -> list[Timings]:
     """Read the one recording. Speakers come from voice tags or, in a file without any, from `Name:` prefixes."""
     cues = _parse_cues(file.text)

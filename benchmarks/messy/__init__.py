@@ -1,0 +1,1 @@
+"""What recordings as they really arrive cost detection: python -m benchmarks.messy [development]"""
