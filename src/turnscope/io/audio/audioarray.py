@@ -22,6 +22,8 @@ class AudioArray:
     """The sample value that is read as 1."""
 
     path = None
+    time_reference = None
+    notes = ()
     coding = Coding("WAV", "FLOAT")
 
     @classmethod

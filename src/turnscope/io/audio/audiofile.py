@@ -12,6 +12,7 @@ import soundfile
 
 from turnscope.core.errors import InputError
 from turnscope.io.audio.reader import READ_FRAMES, TRUNCATED, Coding, Samples
+from turnscope.io.audio.riff import time_reference
 from turnscope.io.files import check_readable, errors_in
 
 UNKNOWN_LENGTH = 2**63 - 1
@@ -39,6 +40,12 @@ class AudioFile:
     rate: int
     frames: int
     channels: int
+
+    notes = ()
+
+    @property
+    def time_reference(self) -> float | None:
+        return time_reference(self.path, self.rate)
 
     @classmethod
     def open(cls, path: Path) -> Self:

@@ -45,6 +45,9 @@ class MediaStream:
     channels: int
     coding: Coding
 
+    time_reference = None
+    notes = ()
+
     def pieces(self) -> Iterator[Samples]:
         remaining = self.frames  # codecs pad their last packet, and the padding is cut off here
         for piece in self._decode():

@@ -1,6 +1,6 @@
 """What every decoder of audio provides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -47,6 +47,14 @@ class Reader(Protocol):
     @property
     def coding(self) -> Coding:
         """The coding that stores its samples again without further loss."""
+
+    @property
+    def time_reference(self) -> float | None:
+        """When the recorder started, in seconds since midnight, if it is a Broadcast WAV file that says so."""
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What was wrong with the file. Some of it is known only once the file has been read to its end."""
 
     def pieces(self) -> Iterator[Samples]:
         """Decode it from the start, in [frames, channels] pieces of at most `READ_FRAMES` frames."""
