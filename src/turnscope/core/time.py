@@ -15,6 +15,9 @@ SECONDS_PER_HOUR = 3600
 BRIDGE_SECONDS = 0.2
 """Gaps in one participant's speech that are shorter than this many seconds lie inside a talkspurt."""
 
+_FAR_BEYOND_LIMIT_SECONDS = 10**12
+"""Larger times are cut down to this, so that the sum of two still fits 64 bits as ticks."""
+
 # The mark between thousands in `1,283.5`, `1.283,5` and `1 283`.
 _THOUSANDS_MARK = re.compile(r"(?<=\d)(?:,(?=\d{3}\.)|\.(?=\d{3},)|\s(?=\d{3}\b))")
 # `83.5 sec` or `83500ms`.
@@ -37,35 +40,49 @@ def ticks(seconds: float, what: str = "time") -> int:
 
 
 def optional_ticks(seconds: float | None, what: str) -> int | None:
-    """Like `ticks`, but return None for a missing time, which Python programs also write as NaN."""
-    if seconds is None or math.isnan(seconds):
+    """Convert a time that a file gives an utterance. It may be negative or huge, which `Transcript` deals with.
+
+    Return None for a missing time, which Python programs also write as NaN.
+    """
+    if seconds is None:
         return None
-    return ticks(seconds, what)
+    if -_FAR_BEYOND_LIMIT_SECONDS < seconds < _FAR_BEYOND_LIMIT_SECONDS:
+        return round(seconds * TICKS_PER_SECOND)
+    if seconds != seconds:  # NaN; `math.isnan` fails on a huge integer
+        return None
+    if abs(seconds) == math.inf:
+        raise InputError(f"{what} is not a finite number ({seconds})")
+    return _FAR_BEYOND_LIMIT_SECONDS * TICKS_PER_SECOND * (1 if seconds > 0 else -1)
 
 
 def parse_time(text: str, what: str = "time", unit: float = 1.0) -> int:
-    """Convert `83.5`, `83,5`, `83.5s`, `1m23.5s`, `1:23.5`, `0:01:23.5` or `1,283.5` to ticks.
+    """Convert a time in any spelling of `parse_seconds` to ticks, and refuse one that is negative or huge."""
+    return ticks(parse_seconds(text, what, unit), what)
+
+
+def parse_seconds(text: str, what: str = "time", unit: float = 1.0) -> float:
+    """Convert `83.5`, `83,5`, `83.5s`, `1m23.5s`, `1:23.5`, `0:01:23.5` or `1,283.5` to seconds.
 
     A number that states no unit of its own is in units of `unit` seconds. `what` names the time in errors.
     """
     if text.replace(".", "", 1).isdecimal():  # the usual case, which needs no regular expression
-        return ticks(float(text) * unit, what)
+        return float(text) * unit
 
     spelling = text if ":" in text else _THOUSANDS_MARK.sub("", text)
     spelling = spelling.strip().replace(",", ".")
     if spelling[-1:].isalpha():
         if match := _HMS_LETTERS.fullmatch(spelling):
-            return ticks(_total_seconds(match), what)
+            return _total_seconds(match)
         if match := _WITH_UNIT.fullmatch(spelling):
             spelling = match["number"]
             unit = SECONDS_PER_MILLISECOND if match["milli"] else 1.0
     if match := _HMS_COLONS.fullmatch(spelling):
-        return ticks(_total_seconds(match), what)
+        return _total_seconds(match)
     try:
         number = float(spelling)
     except ValueError:
         raise InputError(f"{what} {quoted(text)} is neither seconds nor h:mm:ss") from None
-    return ticks(number * unit, what)
+    return number * unit
 
 
 def _total_seconds(match: re.Match[str]) -> float:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from turnscope.io.annotations.labels import Meaning, Style, meaning
+from turnscope.io.annotations.labels import Meaning, Style, meaning, meanings
 
 
 @pytest.mark.parametrize(
@@ -29,3 +29,27 @@ def test_what_labels_mean(expected, labels):
 
 def test_the_word_laugh_in_running_speech_is_speech():
     assert meaning("laugh", Style.WORD) == Meaning.SPEECH
+
+
+@pytest.mark.parametrize("style", [Style.TRANSCRIPT, Style.CAPTION])
+def test_answers_are_speech_whatever_their_words_and_markup(style):
+    answers = ["0", "Music", "pause", "Silence", "cough", "**Music**", "**we laughed**", "*really*", "<b>0</b>"]
+    answers += ["*I love music*", "***no***", "__yes__", '<font color="red">noise</font>']
+    assert [answer for answer in answers if meaning(answer, style) != Meaning.SPEECH] == []
+    sounds = ["[Music]", "*coughs*", "**[noise]**", "<i>(applause)</i>", "sil", "silence", "***"]
+    assert [sound for sound in sounds if meaning(sound, style)] == []
+    assert meaning("*laughs*", style) == Meaning.LAUGHTER
+
+
+@pytest.mark.parametrize(
+    ("labels", "spoken"),
+    [
+        ("what now,Pause,how many,0,Music", "11111"),
+        ("1,0,1,0", "1010"),
+        ("speech,noise,speech,music", "1010"),
+        ("well,pause,so,pause,yes,pause,music", "1010101"),
+        ("how many,0,and now,0,and then,0", "111111"),
+    ],
+)
+def test_other_labels_show_whether_a_bare_word_is_a_code(labels, spoken):
+    assert "".join(str(int(what)) for what in meanings(labels.split(","))) == spoken

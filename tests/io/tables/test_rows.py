@@ -49,7 +49,7 @@ def test_as_people_save_them(here, name):
         ("speaker,start,end\nAnn,1,5,4,5\n", "line 2: the row has 5 cells"),
         ("speaker,start,end,text\nAnn,1,5,4,5,hi\n", "line 2: the row has 6 cells"),
         ("speaker;start;end\nAnn;0.5;1,234\n", "line 2: end '1,234' is ambiguous"),
-        (CLEAN + "Ann,9,8\n", "line 4: an utterance ends at 8 s"),
+        (CLEAN + "Ann,9,8\nAnn,19,8\n", "line 4: an utterance ends at 8 s.*2 of 4"),
         (CLEAN + "Ann,soon,8\n", "line 4: start 'soon'"),
         (CLEAN + 'Ann,"9,10\nBob,11,12\n', "line 4: a quotation mark"),
         (CLEAN + "ann,70,80\n", "may be one speaker or two"),

@@ -1,6 +1,8 @@
 """What a label or a line of transcript says about vocal activity. The words themselves go no further."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from enum import Enum, IntFlag, auto
 from functools import lru_cache
 
@@ -23,9 +25,14 @@ class Style(Enum):
     WORD = auto()
     """One word of running speech, where a bare `noise` or `laugh` is something that was said."""
     UTTERANCE = auto()
-    """Brackets may hold words, as in overlap or doubt, so only known events count as events."""
+    """An annotator's label, which may be words or a code: a bare `pause`, `music` or `0` is no speech.
+
+    Brackets may hold words, as in overlap or doubt, so only known events count as events.
+    """
+    TRANSCRIPT = auto()
+    """What somebody said: a bare `Pause`, `music` or `0` is an answer. Brackets are as in an `UTTERANCE`."""
     CAPTION = auto()
-    """Whatever stands in brackets describes a sound."""
+    """A `TRANSCRIPT` in which whatever stands in brackets describes a sound."""
 
 
 PAUSES = frozenset(
@@ -33,18 +40,30 @@ PAUSES = frozenset(
 )
 """Labels, in lower case, that stand for a stretch without speech."""
 _SOUNDS = frozenset({"breath", "inbreath", "outbreath", "cough", "coughs", "music", "click", "sigh", "applause"})
+_NEVER_SAID = frozenset({"sil", "nonspeech", "non-speech", "non_speech", "no speech", "inbreath", "outbreath"})
+"""The codes that are no answer to any question."""
 _LAUGHS = frozenset({"laugh", "laughs", "laughter", "laughing", "chuckle", "chuckles", "giggle", "giggles"})
 _ALIGNER_PAUSES = frozenset({"sil", "SIL", "!SIL", "sp", "pau", "h#", "<s>", "</s>", "<eps>", "NSN", "nsn"})
+
+_MIN_USES_OF_CODE = 3
+_MIN_SHARE_OF_CODE = 0.1
+"""Among transcribed words, a bare `pause` or `noise` that makes up this share of the labels is a code."""
+
+# Markdown's bold, and the HTML tags for styles of text.
+_BOLD = re.compile(r"\*{2,3}+([^*]++)\*{2,3}+")
+_STYLE_TAG = re.compile(r"</?(?:[biup]|em|strong|mark|span|font|div)(?: [^<>]{0,200})?>")
 
 # A transcriber's mark: text in brackets, stars or notes, or one of CHAT's `&=events`.
 _MARK = re.compile(
     r"\(\([^()]{0,200}\)\)|\([^()]{0,200}\)|\[[^\[\]]{0,200}\]|<[^<>]{0,200}>|\{[^{}]{0,200}\}"
-    r"|\*[^*]{1,40}\*|&=\S+|♪[^♪]{0,200}♪"
+    r"|\*[^*]{1,40}\*|&=\S{1,200}|♪[^♪]{0,200}♪"
 )
 # Text without any of these characters holds no mark and no sign, and needs no closer look.
 _MARK_CHARACTER = re.compile(r"[(\[<{*&♪@$°]")
 _MAX_SPACES_IN_EVENT = 3
 """In a transcript, single brackets around a longer text hold a clause that was said."""
+_MAX_WORDS_IN_STARS = 2
+"""Stars around a longer text are italics."""
 
 # What a mark may describe: a laugh, another event or a timed pause, and speech that could not be made out.
 _LAUGH = re.compile(
@@ -52,8 +71,8 @@ _LAUGH = re.compile(
 )
 _EVENT = re.compile(
     r"(?<![a-z])(?:sil|silence|silent|pau|pause|sp|sl|ns|br|cg|ls|p:|no[n\W_]*speech|(?:in|out)?breath\w*|(?:in|ex)hal\w*"
-    r"|\w*noise|cough\w*|music|click\w*|\w*smack\w*|sigh\w*|sniff\w*|sneez\w*|throat|applause|static|beep\w*|blank"
-    r"|nonvocal|yawn\w*)(?![a-z])|^\W*(?:\d[\d.,]*|[.-]+)\W*$"
+    r"|\w*noise|cough\w*|musi[ck]|click\w*|\w*smack\w*|sigh\w*|sniff\w*|sneez\w*|throat|applause?|static|beep\w*"
+    r"|blank|nonvocal|yawn\w*)(?![a-z])|^\W*(?:\d[\d.,]*|[.-]+)\W*$"
 )
 _UNCLEAR = re.compile(
     r"(?<![a-z_-])(?<!no )(?:speech|speak\w*|spoken|crosstalk"
@@ -79,8 +98,11 @@ def meaning(label: str, style: Style = Style.UTTERANCE) -> Meaning:
         return Meaning.NOTHING
     if text == "[unobserved]":
         return Meaning.UNOBSERVED
+    if "**" in text or "</" in text:
+        text = _STYLE_TAG.sub("", _BOLD.sub(r"\1", text)).strip()
     if style is not Style.WORD:
-        if text in PAUSES or text in _SOUNDS:
+        is_code = text in _NEVER_SAID or label in ("silence", "SILENCE")
+        if is_code or (style is Style.UTTERANCE and (text in PAUSES or text in _SOUNDS)):
             return Meaning.NOTHING
         if text in _LAUGHS or _SPELLED_LAUGH.fullmatch(text):
             return Meaning.LAUGHTER
@@ -91,6 +113,23 @@ def meaning(label: str, style: Style = Style.UTTERANCE) -> Meaning:
     return _meaning_with_marks(text, style)
 
 
+def meanings(labels: Sequence[str], style: Style = Style.TRANSCRIPT) -> list[Meaning]:
+    """Classify all the labels of a column or a tier, which together show whether a bare `pause` or `0` was said.
+
+    It is a code where the labels hold no words but one mark for speech, or where it recurs as no answer does.
+    """
+    counts = Counter(labels)
+    by_label = {label: meaning(label, style) for label in counts}
+    spoken = [label for label, what in by_label.items() if what is Meaning.SPEECH]
+    maybe_codes = [label for label in spoken if label.lower() in PAUSES or label.lower() in _SOUNDS]
+    holds_only_codes = len(spoken) == len(maybe_codes) + 1 and counts.total() > len(counts)
+    min_uses = max(_MIN_USES_OF_CODE, _MIN_SHARE_OF_CODE * counts.total())
+    for label in maybe_codes:
+        if holds_only_codes or (label != "0" and counts[label] >= min_uses):
+            by_label[label] = Meaning.NOTHING
+    return [by_label[label] for label in labels]
+
+
 def _meaning_with_marks(text: str, style: Style) -> Meaning:
     """Take out the marks and signs that are not speech, and see whether any word remains."""
     has_laugh = False
@@ -98,7 +137,9 @@ def _meaning_with_marks(text: str, style: Style) -> Meaning:
     def spoken_part(match: re.Match[str]) -> str:
         nonlocal has_laugh
         mark = match[0]
-        is_description = mark.startswith(("((", "&=", "♪")) or (style is Style.CAPTION and mark[0] in "[(*")
+        is_description = mark.startswith(("((", "&=", "♪")) or (style is Style.CAPTION and mark[0] in "[(")
+        if mark[0] == "*" and len(mark.strip("*").split()) > _MAX_WORDS_IN_STARS:
+            return mark
         if not is_description and mark.count(" ") > _MAX_SPACES_IN_EVENT:
             return mark
         if _LAUGH.search(mark):

@@ -87,7 +87,7 @@ def _add_utterances(transcripts: Transcripts, table: _TimedTable) -> None:
         table.rows, table.recordings(), table.starts, table.ends, _attribute_rows(table), strict=True
     ):
         try:
-            transcripts.of(recording).add(speaker, start, end, what)
+            transcripts.of(recording).add(speaker, start, end, what, number)
         except InputError as error:
             raise error.at(number) from None
 
