@@ -1,10 +1,12 @@
 """Each track's clock: to a few milliseconds from envelopes, and then to a fraction of one from waveforms."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from turnscope.acoustics.spectrum import Spectra
+from turnscope.acoustics.spectrum import STEP, Spectra
+from turnscope.detection.alignment.envelopes import Levels, heard_across, similarity, spectral_flux
 from turnscope.detection.alignment.lags import envelope_lags, waveform_lags
 from turnscope.detection.alignment.links import ROOM_CROSSING_SECONDS, Link, Links, fit_links
 from turnscope.io.audio.clock import Clock
@@ -28,8 +30,8 @@ class _Chain(NamedTuple):
     """The number of groups of tracks that no link joins to each other."""
 
 
-def coarse_clocks(spectra: Spectra, seconds: float) -> Clocks:
-    """Find the clocks of a recording of that length from its band envelopes."""
+def coarse_clocks(spectra: Spectra, seconds: float, files: Sequence[object]) -> Clocks:
+    """Find the clocks of a recording of that length from its band envelopes. `files` has each track's file."""
     tracks = len(spectra)
     if tracks == 1:
         return [None]
@@ -44,7 +46,28 @@ def coarse_clocks(spectra: Spectra, seconds: float) -> Clocks:
     for pair, link in near_links.items():
         if link.strength and not _needs_correction(link.clock, seconds):
             links[pair] = Link(np.inf, link.clock)
+    for (first, second), link in links.items():
+        if _is_echo(spectra[first], spectra[second], link.clock, files[first] == files[second]):
+            links[first, second] = Link(0, Clock(drift=link.clock.drift))
     return _chain(links, tracks).clocks
+
+
+def _is_echo(first: Spectra, second: Spectra, clock: Clock, is_one_file: bool) -> bool:
+    """Whether an echo could explain the second track's start against the first's."""
+    if abs(clock.start) <= ROOM_CROSSING_SECONDS:
+        return False
+    frames = np.arange(len(first))
+    others = np.rint((frames - clock.start / STEP) * (1 + clock.drift)).astype(int)
+    is_shared = (others >= 0) & (others < len(second))
+    frames, others = frames[is_shared], others[is_shared]
+    first_levels, second_levels = Levels.of(first), Levels.of(second)
+    similarities = similarity(spectral_flux(first)[frames], spectral_flux(second)[others])
+    there, back = heard_across(similarities, first_levels.relative[frames], second_levels.relative[others])
+    if there and back:
+        return False
+    is_first_source = there or (not back and first_levels.peak > second_levels.peak)
+    delay = -clock.start if is_first_source else clock.start
+    return is_one_file or 0 < delay < 1
 
 
 def refine_clocks(tracks: Tracks, coarse: Clocks) -> Clocks:

@@ -8,6 +8,9 @@ from turnscope.io.audio.tracks import Tracks
 
 def align_tracks(tracks: Tracks, spectra: Spectra, mode: str) -> tuple[Tracks, list[str]]:
     """The very same tracks if none has to move, or else new ones, and notes. `mode` is `auto`, `on` or `off`."""
-    clocks = refine_clocks(tracks, coarse_clocks(spectra, tracks.seconds))
+    if mode == "off":
+        return tracks, []
+    files = [source.reader.path for source in tracks.sources_by_name().values()]
+    clocks = refine_clocks(tracks, coarse_clocks(spectra, tracks.seconds, files))
     moved = tracks.with_clocks(clocks) if any(clocks) else tracks
     return moved, list(clock_notes(moved, clocks))
