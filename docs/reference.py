@@ -43,6 +43,8 @@ RETURNED = (
     "labelling.results.Validation",
     "labelling.results.LabelScore",
     "live.events.Event",
+    *(f"loading.inspection.{name}" for name in ("InspectedFile", "InspectedParticipant", "UnreadFile")),
+    "io.annotations.layout.Part",
     *(f"measures.records.{name}" for name in ("ParticipantStats", "Summary", "Histogram", "Turn", "Transfer")),
     *(f"measures.records.{name}" for name in ("Follows", "Degrees", "DegreeTransition")),
     "measures.score.Seconds",

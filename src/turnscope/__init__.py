@@ -45,6 +45,8 @@ if TYPE_CHECKING:
     from turnscope.live.listener import Listener as Listener
     from turnscope.loading.api import load as load
     from turnscope.loading.api import load_all as load_all
+    from turnscope.loading.inspection import Inspection as Inspection
+    from turnscope.loading.inspection import inspect as inspect
     from turnscope.measures.results import Stats as Stats
     from turnscope.measures.score import Score as Score
     from turnscope.measures.scoring import score as score
@@ -101,6 +103,7 @@ _MODULES = {
     "io.objects": ["from_pandas", "from_pyannote"],
     "io.writers": ["save"],
     "live.listener": ["Listener"],
+    "loading.inspection": ["Inspection", "inspect"],
     "loading.api": ["load", "load_all"],
     "measures.results": ["Stats"],
     "measures.score": ["Score"],

@@ -224,7 +224,7 @@ def save_all(analyses: Sequence[Analysis], folder: str | PathLike[str], audio: s
             for name, text in analysis.files(destination, audio).items():
                 yield destination / name, text
 
-    sources = {source for analysis in analyses for source in analysis.conversation.sources}
+    sources = [source for analysis in analyses for source in analysis.conversation.sources]
     write_files(rendered_files(), sources)
     return [destination / _REPORT_FILE for destination in folders]
 

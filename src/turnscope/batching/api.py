@@ -2,9 +2,13 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from turnscope.batching import workers
 from turnscope.batching.corpus import Batch, Entry, Skipped
@@ -12,11 +16,14 @@ from turnscope.batching.jobs import Job, Options
 from turnscope.core.errors import InputError, listed, printable
 from turnscope.core.progress import tracked
 from turnscope.core.time import BRIDGE_SECONDS
+from turnscope.io.annotations.layout import Columns
 from turnscope.io.discovery.results import BATCH_FILES
 from turnscope.io.discovery.search import discover_sets
 from turnscope.io.discovery.selection import Selection
+from turnscope.io.files import errors_in
 from turnscope.io.names import as_folder, unique_spellings
 from turnscope.io.output import check_writable, write_files
+from turnscope.io.receipts import RECEIPTS
 from turnscope.io.tables.metadata import Metadata
 from turnscope.report.index import RecordingSummary
 from turnscope.turntaking.registry import DEFAULT
@@ -42,6 +49,12 @@ def batch(
     detector: PathIn = "neural",
     labellers: Sequence[PathIn] = (),
     audio: str = "link",
+    names: Sequence[str] | None = None,
+    channels: str | None = None,
+    align: str = "auto",
+    columns: Columns | None = None,
+    time_unit: str | None = None,
+    encoding: str | None = None,
 ) -> Batch:
     """Analyse every recording under a folder, each into a folder of its own, and write tables of them all.
 
@@ -63,6 +76,12 @@ def batch(
         detector: The detector for audio: a name or a file.
         labellers: Model files that take the place of the shipped labellers for their tasks.
         audio: Whether each report has a `link` to its audio, has it embedded (`embed`), or has `none`.
+        names: Names for the audio tracks of every recording, in order.
+        channels: As in `detect`.
+        align: As in `detect`.
+        columns: As in `load_all`.
+        time_unit: As in `load_all`.
+        encoding: As in `load_all`.
 
     Returns:
         The batch, with its `recordings`, `failures` and `skipped` files.
@@ -79,44 +98,70 @@ def batch(
     if jobs is not None and (jobs < 1 or scheduler):
         raise InputError("give either a scheduler or a number of jobs, which must be at least 1")
     options = Options.checked(bridge, model, detector, labellers, audio)
-    columns = Metadata.read(Path(metadata)) if metadata else None
+    own_columns = Metadata.read(Path(metadata)) if metadata else None
     side_inputs = [Path(path) for path in (metadata, uem) if path]
+    selection = Selection(
+        uem=uem,
+        names=names,
+        tiers=tiers,
+        laughter_tiers=laughter_tiers,
+        split=split,
+        channels=channels,
+        align=align,
+        columns=columns,
+        time_unit=time_unit,
+        encoding=encoding,
+    )
     check_writable([output / name for name in BATCH_FILES], side_inputs)
-
-    selection = Selection(uem=uem, tiers=tiers, laughter_tiers=laughter_tiers, split=split)
     (discovery,) = discover_sets([(root, selection)], every_subfolder=True, avoided=[output, *side_inputs])
-    names = [recording.name for recording in discovery.recordings]
-    folders = unique_spellings(names, _folder_name)
+    folders = unique_spellings([recording.name for recording in discovery.recordings], _folder_name)
     all_jobs = [Job.of(recording, output / folders[recording.name], options) for recording in discovery.recordings]
 
-    outcomes, fingerprints = _earlier_outcomes(all_jobs, options)
-    reused = sum(isinstance(outcome, RecordingSummary) for outcome in outcomes.values())
-    waiting = [job for job in all_jobs if job.recording.name not in outcomes]
-    outcomes |= _run(waiting, fingerprints, jobs, scheduler)
+    with _locked(output):
+        outcomes, fingerprints = _earlier_outcomes(all_jobs, options)
+        reused = sum(isinstance(outcome, RecordingSummary) for outcome in outcomes.values())
+        waiting = [job for job in all_jobs if job.recording.name not in outcomes]
+        outcomes |= _run(waiting, fingerprints, jobs, scheduler)
 
-    def shortened(text: object) -> str:
-        """Without the folders above the batch's own."""
-        return printable(str(text).replace(f"{root}{os.sep}", "").replace(f"{output.parent}{os.sep}", ""))
-
-    entries = []
-    summaries = []
-    for name in names:
-        outcome = outcomes[name]
-        if isinstance(outcome, InputError):
-            entries.append(Entry(printable(name), None, shortened(outcome)))
-        else:
-            entries.append(Entry(name, folders[name]))
-            summaries.append(outcome)
-    notes = []
-    if columns:
-        columns, strangers = columns.for_recordings(names)
-        if strangers:
-            notes.append(f"The metadata has recordings that are not here: {listed(strangers)}.")
-    skipped = [Skipped(shortened(path), detail or reason) for path, reason, detail in discovery.left_out]
-    result = Batch(output, entries, skipped, reused, tuple(notes))
-    files = result.files(summaries, columns, printable(root.name))
-    write_files([(output / name, text) for name, text in files.items()], side_inputs)
+        shortened = partial(_without_folders_above, root=root, output=output)
+        entries = []
+        summaries = []
+        for recording in discovery.recordings:
+            outcome = outcomes[recording.name]
+            if isinstance(outcome, InputError):
+                entries.append(Entry(printable(recording.name), None, shortened(outcome)))
+            else:
+                entries.append(Entry(recording.name, folders[recording.name]))
+                summaries.append(outcome)
+        notes = []
+        if own_columns:
+            own_columns, strangers = own_columns.for_recordings(list(folders))
+            if strangers:
+                notes.append(f"The metadata has recordings that are not here: {listed(strangers)}.")
+        skipped = [Skipped(shortened(path), printable(detail or reason)) for path, reason, detail in discovery.left_out]
+        result = Batch(output, entries, skipped, reused, tuple(notes))
+        files = result.files(summaries, own_columns, printable(root.name))
+        write_files([(output / name, text) for name, text in files.items()], side_inputs)
     return result
+
+
+@contextmanager
+def _locked(output: Path) -> Iterator[None]:
+    """Keep other batches out of the folder. The system frees the lock however this process ends."""
+    lock = FileLock(output / RECEIPTS / "batch.lock", blocking=False)
+    with errors_in(output):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError("another batch is running in this folder; wait for it, or choose another output") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _without_folders_above(text: object, root: Path, output: Path) -> str:
+    return printable(str(text).replace(f"{root}{os.sep}", "").replace(f"{output.parent}{os.sep}", ""))
 
 
 def _folder_name(recording: str) -> str:

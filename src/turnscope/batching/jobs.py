@@ -13,12 +13,13 @@ from threadpoolctl import threadpool_limits
 
 from turnscope import __version__
 from turnscope.analysis.pipeline import FILES, analyze, check_audio_choice
-from turnscope.core.errors import InputError
+from turnscope.core.errors import InputError, contained
 from turnscope.core.time import ticks
 from turnscope.io.discovery.recording import Recording
 from turnscope.io.files import errors_in, read_bytes
 from turnscope.io.formats import stored
-from turnscope.io.output import RECEIPTS, write_files
+from turnscope.io.output import write_files
+from turnscope.io.receipts import RECEIPTS, latest_checksum
 from turnscope.io.regions import Regions
 from turnscope.labelling.explanation import labellers_by_task
 from turnscope.labelling.registry import SHIPPED
@@ -40,6 +41,7 @@ class Options:
     detector: str
     labellers: tuple[str, ...]
     audio: str
+    version: str = __version__
 
     @classmethod
     def checked(
@@ -58,7 +60,7 @@ class Options:
 
     def fingerprint(self) -> str:
         models = [_identity(model) for model in (self.model, self.detector, *self.labellers)]
-        return repr((__version__, self.bridge, self.audio, models))
+        return repr((self.version, self.bridge, self.audio, models))
 
 
 def _located(model: _ModelIn) -> str:
@@ -87,15 +89,16 @@ class Job:
     def run(self) -> Files | InputError:
         """The files to write. Only the process that leads the batch writes, so a lost worker leaves nothing behind."""
         options = self.options
+        if options.version != __version__:
+            return self.failure(f"the worker has turnscope {__version__}, and this batch {options.version}")
         try:
-            with threadpool_limits(1):  # the last digits of a matrix product depend on the number of threads
+            # The last digits of a matrix product depend on the number of threads.
+            with contained(self.recording.paths[0], "analysed"), threadpool_limits(1):
                 talk = conversation_of(self.recording, options.detector)
                 analysis = analyze(talk, bridge=options.bridge, model=options.model, labellers=options.labellers)
                 return analysis.files(self.folder, options.audio)
         except InputError as error:
             return error
-        except Exception as error:  # whatever one recording does, the others are still analysed
-            return self.failure(f"could not be analysed: {type(error).__name__}: {error}")
 
     def failure(self, cause: str) -> InputError:
         return InputError(cause, self.recording.paths[0])
@@ -108,17 +111,19 @@ class Job:
         timings = stored.Activity.of(recording.conversation) if recording.conversation else None
         regions = list(recording.regions.of(recording.name) or ())
         link_origin = str(self.folder.absolute()) if recording.audio else ""
-        described = [options, recording.name, recording.track_names, timings, regions, ascii((stamps, link_origin))]
+        tracks = [recording.name, recording.track_names, recording.channels, recording.align, stamps, link_origin]
+        described = [options, timings, regions, ascii(tracks)]
         return hashlib.sha256(msgspec.json.encode(described)).hexdigest()
 
     def earlier_summary(self, fingerprint: str) -> RecordingSummary | None:
         """The result of an earlier run, if that had the same fingerprint and is whole."""
-        is_marked = self._marker.is_file() and self._marker.read_bytes() == fingerprint.encode()
-        if not is_marked or not all((self.folder / name).is_file() for name in FILES):
+        if not all(path.is_file() for path in (self._marker, *(self.folder / name for name in FILES))):
             return None
         path = self.folder / "analysis.json"
         try:
-            return stored.decode(path, read_bytes(path), RecordingSummary)
+            analysis = read_bytes(path)
+            matches = self._marker.read_bytes() == self._mark(fingerprint, analysis)
+            return stored.decode(path, analysis, RecordingSummary) if matches else None
         except InputError:  # an analysis that no longer opens is made again
             return None
 
@@ -128,8 +133,13 @@ class Job:
             for leftover in (self._marker, *self._marker.parent.glob("*.partial")):
                 leftover.unlink(missing_ok=True)
             write_files([(self.folder / name, text) for name, text in files.items()], self.recording.paths)
-            self._marker.write_text(fingerprint)
+            self._marker.write_bytes(self._mark(fingerprint, files["analysis.json"].encode()))
         return stored.decode(self.folder, files["analysis.json"], RecordingSummary)
+
+    def _mark(self, fingerprint: str, analysis: bytes) -> bytes:
+        """What the marker holds. It no longer fits once any other command has written into the folder."""
+        written = [latest_checksum(self.folder / name) for name in FILES]
+        return hashlib.sha256(msgspec.json.encode([fingerprint, written]) + analysis).hexdigest().encode()
 
     @property
     def _marker(self) -> Path:

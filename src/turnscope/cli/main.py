@@ -7,14 +7,14 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from turnscope import __version__
 from turnscope.cli.progress import progress_bar
 from turnscope.core.errors import InputError
 
 COMMANDS = (
-    *("demo", "analyze", "batch", "detect", "stats", "perplexity", "compare", "predict", "live", "prosody"),
+    *("demo", "inspect", "analyze", "batch", "detect", "stats", "perplexity", "compare", "predict", "live", "prosody"),
     *("train", "classify", "simulate", "convert", "score"),
 )
 """The modules of `cli.commands`, in the order of the help."""
@@ -80,16 +80,42 @@ def program() -> int:
     # The matrices here are small: a pool of BLAS threads costs more to start and spin than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(_COLLECTION_THRESHOLD)  # importing Numba makes many objects and no garbage
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
-        status = main()
-        sys.stdout.flush()
+        try:
+            status = main()
+        finally:  # also after `--help`, which leaves by `SystemExit`
+            sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:  # whoever was reading, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
         return _BROKEN_PIPE
+    except OSError as error:  # files have their own messages, so this is a full or closed stream
+        _discard(sys.stdout)
+        cause = (error.strerror or str(error)).lower()
+        try:
+            print(f"turnscope: {error.filename or 'standard output'}: {cause}", file=sys.stderr, flush=True)
+        except OSError:
+            _discard(sys.stderr)
+        return _BAD_INPUT
     if not status:
         gc.freeze()  # skips the collection on the way out, which only a half-read input needs
     return status
+
+
+def _prepare_streams() -> None:
+    """Make any failure to write results an error, and let no name be one."""
+    # Python has None for a closed stream. Results must then fail to be written, while notes may be lost.
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    if isinstance(sys.stdout.buffer, io.RawIOBase):
+        # Unbuffered, a write that a full disk cuts short would pass for a success.
+        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", buffering=1, encoding=sys.stdout.encoding, closefd=False)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _discard(stream: TextIO) -> None:
+    """Send what a failed stream still holds nowhere, or Python would complain of it on the way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,5 +1,7 @@
 """The one exception that bad input raises, and the wording that its messages share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 
@@ -46,6 +48,17 @@ class InputError(ValueError):
     def at(self, line: int) -> InputError:
         """Return the same error, placed at the given line."""
         return InputError(self.cause, self.path, line)
+
+
+@contextmanager
+def contained(path: PathLike[str], work: str) -> Iterator[None]:
+    """Turn any failure into a refusal of this file, which "could not be `work`", so that it ends no other's work."""
+    try:
+        yield
+    except InputError, KeyboardInterrupt, SystemExit:
+        raise
+    except BaseException as error:  # a panic in a Rust library is no `Exception`
+        raise InputError(f"could not be {work}: {type(error).__name__}: {error}", path) from error
 
 
 def printable(text: str) -> str:

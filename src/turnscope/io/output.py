@@ -1,10 +1,8 @@
 """Writing files whole or not at all, and never over anything that turnscope did not write.
 
-Beside its output turnscope keeps a hidden folder with a receipt, which is a checksum, for each file that it wrote.
 A file whose content has no receipt is someone's work, even if it began as turnscope's and was then corrected.
 """
 
-import hashlib
 import os
 import secrets
 import shutil
@@ -13,10 +11,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from turnscope.core.errors import InputError
+from turnscope.io import receipts
 from turnscope.io.files import errors_in
-
-RECEIPTS = ".turnscope"
-"""The name of the hidden folder."""
 
 type Content = str | bytes | Callable[[Path], object]
 """What a file holds, or for a large one a function that writes it to a given path."""
@@ -34,23 +30,20 @@ def check_writable(targets: Iterable[Path], inputs: Iterable[str | Path] = ()) -
         _check_target(target, protected)
 
 
-def was_edited(path: Path) -> bool:
-    """Whether turnscope wrote this file, and someone has changed it since."""
-    return path.is_file() and _receipt_path(path).is_file() and not _matches_receipt(path)
-
-
 def write_files(contents: Iterable[tuple[Path, Content]], inputs: Iterable[str | Path] = ()) -> None:
     """Write all the files or none, and none over any of `inputs`.
 
-    Each is finished under a temporary name before any takes its place.
+    Each is finished under a temporary name before any takes its place. Its receipt says where the first input lay.
     """
-    protected = _identities(inputs)
+    sources = [Path(path) for path in inputs]
+    protected = _identities(sources)
     temporaries: dict[Path, Path] = {}
     with ExitStack() as undo:
         for target, content in contents:
             _check_target(target, protected)
+            origin = receipts.Origin.of(sources[0], target.parent) if sources else None
             with errors_in(target):
-                temporaries |= _stage_with_receipt(target, content, undo)
+                temporaries |= _stage_with_receipt(target, content, origin, undo)
         for target, temporary in temporaries.items():
             with errors_in(target):
                 temporary.replace(target)
@@ -66,21 +59,23 @@ def _check_target(target: Path, protected: set[_FileIdentity]) -> None:
         nearest_existing = next(parent for parent in target.absolute().parents if os.path.lexists(parent))
         if not nearest_existing.is_dir():
             raise InputError(f"cannot be written, because {nearest_existing} is not a folder")
-        if os.path.lexists(target) and not _matches_receipt(target):
+        if os.path.lexists(target) and not receipts.is_as_written(target):
             raise InputError("exists and is not as turnscope wrote it; move it away or choose another output")
 
 
-def _stage_with_receipt(target: Path, content: Content, undo: ExitStack) -> dict[Path, Path]:
+def _stage_with_receipt(
+    target: Path, content: Content, origin: receipts.Origin | None, undo: ExitStack
+) -> dict[Path, Path]:
     """Write a file and its receipt under temporary names. Return those by final name, in the order to move them."""
-    receipt = _receipt_path(target)
+    receipt = receipts.receipt_path(target)
     _make_folders(receipt.parent, undo)
     staged_file = _stage(content, receipt.parent, undo)
-    checksums = [_checksum(staged_file)]
+    checksums = [receipts.checksum(staged_file)]
     if target.exists():
         # The old checksum stays valid, in case this run is stopped before the file is replaced.
-        checksums.append(_checksum(target))
+        checksums.append(receipts.checksum(target))
         shutil.copymode(target, staged_file)  # a file that was made private stays private
-    staged_receipt = _stage("\n".join(checksums), receipt.parent, undo)
+    staged_receipt = _stage(receipts.receipt_text(checksums, origin), receipt.parent, undo)
     return {receipt: staged_receipt, target: staged_file}
 
 
@@ -107,22 +102,6 @@ def _make_folders(folder: Path, undo: ExitStack) -> None:
 def _remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
-
-
-def _matches_receipt(target: Path) -> bool:
-    receipt = _receipt_path(target)
-    if target.is_symlink() or not target.is_file() or not receipt.is_file():
-        return False
-    return _checksum(target).encode() in receipt.read_bytes().split()
-
-
-def _receipt_path(target: Path) -> Path:
-    return target.parent / RECEIPTS / f"{target.name}.sha256"
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _identities(paths: Iterable[str | Path]) -> set[_FileIdentity]:

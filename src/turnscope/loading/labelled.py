@@ -26,7 +26,8 @@ def load_labelled(
 ) -> list[tuple[Tracks, Conversation]]:
     """Each recording's tracks with its timings: those of its name in `labels`, or else those beside the audio."""
     tiers = TierChoice.of(selection.tiers, selection.laughter_tiers, optional=True)
-    recordings = discover(inputs, Selection(), audio_only=True).readable()
+    of_tracks = Selection(names=selection.names, channels=selection.channels)
+    recordings = discover(inputs, of_tracks, audio_only=True).readable()
     given = discover(labels, selection, tiers=tiers).readable() if labels else []
 
     @cache  # recordings that share a folder share its timing files

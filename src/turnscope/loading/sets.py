@@ -1,6 +1,7 @@
 """Loading sets of recordings of any origin: a training set, or the two sides of a comparison."""
 
 from collections.abc import Iterable, Sequence
+from copy import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,9 +29,9 @@ def load_sets(
 
 
 def load_pairs(reference: Path, hypothesis: Path, selection: Selection, detector: str) -> ScoringPairs:
-    """Each reference with the hypothesis of its name. `selection` narrows the reference, and its tiers are for both."""
-    tiers_only = Selection(tiers=selection.tiers, laughter_tiers=selection.laughter_tiers)
-    references, hypotheses = load_sets([(reference, selection), (hypothesis, tiers_only)], detector)
+    """Each reference with the hypothesis of its name. A UEM, name or split narrows the reference only."""
+    whole = replace(selection, uem=None, recording=None, split=None)
+    references, hypotheses = load_sets([(reference, selection), (hypothesis, whole)], detector)
     pairs, pairing_notes = _paired(references, hypotheses)
     scored = {"reference": references, "hypothesis": [talk for _, talk in pairs if talk]}
     notes = [f"{side} {talk.name}: {note}" for side, talks in scored.items() for talk in talks for note in talk.notes]

@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--metadata", type=Path, metavar="CSV", help=text)
     options.add_output_folder(parser)
     options.add_uem(parser)
+    options.add_track_choices(parser)
     options.add_detector(parser)
     options.add_timing_choices(parser)
     options.add_analysis_options(parser)
@@ -45,6 +46,7 @@ def run(arguments: Namespace) -> int:
             detector=arguments.detector,
             labellers=arguments.labellers,
             audio=arguments.audio,
+            **options.given(arguments, ("names", "channels", "align", "columns", "time_unit", "encoding")),
         )
     _print_notes(result)
     if arguments.json:

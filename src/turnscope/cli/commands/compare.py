@@ -11,6 +11,7 @@ from turnscope.core.errors import counted
 def add_arguments(parser: ArgumentParser) -> None:
     for side in "ab":
         parser.add_argument(side, type=Path, metavar=side.upper(), help="a recording, a folder of them, or a corpus")
+    options.add_track_choices(parser)
     options.add_detector(parser)
     options.add_timing_choices(parser)
     options.add_bridge(parser)

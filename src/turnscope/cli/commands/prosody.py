@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--start", type=options.seconds, default=0.0, metavar="TIME", help="where the figure starts")
     text = f"where it ends (default: {_FIGURE_SECONDS} s later)"
     parser.add_argument("--end", type=options.seconds, metavar="TIME", help=text)
-    options.add_names(parser)
+    options.add_track_choices(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="recordings, folders of them, or corpora")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model file to write")
     options.add_uem(parser)
+    options.add_track_choices(parser)
     options.add_detector(parser)
     options.add_timing_choices(parser)
     _add_labelling_options(parser)

@@ -10,9 +10,10 @@ from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_FOLDER_DEPTH
 from turnscope.io.annotations.timingfile import TierChoice
 from turnscope.io.discovery import results
+from turnscope.io.discovery.exports import Exports
 from turnscope.io.discovery.inputs import REFERENCE, entries_of, find_corpus, is_audio, may_hold_timings, suffix_of
 from turnscope.io.discovery.pairing import BESIDE_TRACKS, pair_audio_and_timings
-from turnscope.io.discovery.recording import Candidate, LeftOut
+from turnscope.io.discovery.recording import Candidate, LeftOut, Reading
 from turnscope.io.discovery.selection import Selection
 from turnscope.io.discovery.timingfiles import TimingFiles
 from turnscope.io.files import errors_in
@@ -23,6 +24,7 @@ from turnscope.io.regions import Regions
 if TYPE_CHECKING:
     from turnscope.io.corpora.base import Corpus
 
+_EXPORTED = "turnscope made it from another file of this input"
 _EARLIER_RESULT = "it is an earlier result"
 
 
@@ -46,6 +48,7 @@ class Walk(Struct):
     every_subfolder: bool
     visited: set[Path]
     """Resolved paths to stay out of. Each folder joins them, so that links cannot lead in a circle."""
+    exports: Exports
     left_out: list[LeftOut] = field(default_factory=list)
     found_corpus: bool = False
     _analyses: list[Path] = field(default_factory=list)
@@ -109,7 +112,10 @@ class Walk(Struct):
         written = results.results_among(files)
         if folder / "analysis.json" in written:
             self._analyses.append(folder)
-        return [file for file in files if file not in written]
+        files = [file for file in files if file not in written]
+        exported = self.exports.among(folder, files)
+        self.left_out += [LeftOut(file, _EXPORTED) for file in files if file in exported]
+        return [file for file in files if file not in exported]
 
     def _why_not_read(self, file: Path, beside_audio: bool) -> str | None:
         if suffix_of(file) == ".uem":
@@ -150,7 +156,10 @@ class Walk(Struct):
         names = corpus.recordings(self.selection.split)
         if not names:
             raise InputError(f"holds no recording of the split {quoted(self.selection.split or 'all')}", folder)
-        return [Candidate(name=name, paths=[folder], read=partial(corpus.load, name)) for name in names]
+        readings = [Reading(folder, f"the {type(corpus).__name__} corpus", [])]
+        return [
+            Candidate(name=name, paths=[folder], read=partial(corpus.load, name), readings=readings) for name in names
+        ]
 
     def _earlier_analyses(self, inputs: list[Path], found: list[Candidate]) -> list[Candidate]:
         """Analyses stand for their recordings only in an input that holds nothing else."""

@@ -10,7 +10,16 @@ from msgspec import Struct, field
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed
+from turnscope.io.annotations.layout import Part
 from turnscope.io.regions import Regions
+
+
+class Reading(Struct, frozen=True):
+    """How a timing file was read."""
+
+    path: Path
+    format: str
+    parts: list[Part]
 
 
 class Candidate(Struct, frozen=True, kw_only=True):
@@ -25,6 +34,7 @@ class Candidate(Struct, frozen=True, kw_only=True):
     """How many its timing files name."""
     end: Callable[[], float] = float
     """When the last speech in its timing files ends, in seconds."""
+    readings: list[Reading] = field(default_factory=list)
     audio: list[Path] = field(default_factory=list)
     track_names: list[str] | None = None
     problem: InputError | None = None
@@ -38,6 +48,7 @@ class Recording(Struct, frozen=True, kw_only=True):
     """Its timing files, its corpus's folder, or else its audio files."""
     conversation: Conversation | None = None
     """Its timings, cut to the regions."""
+    readings: list[Reading] = field(default_factory=list)
     audio: list[Path] = field(default_factory=list)
     track_names: list[str] | None = None
     """Names for the tracks, if they are not the usual ones."""

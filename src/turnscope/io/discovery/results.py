@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from turnscope.io.receipts import was_edited
+
 ACTIVITY_FILES = ("activity.rttm", "activity.TextGrid", "activity.csv")
 _TABLES = (
     *("recordings", "participants", "transitions", "turns", "follows", "degrees", "degree_transitions"),
@@ -24,7 +26,5 @@ def results_among(files: list[Path]) -> list[Path]:
 
 def timings_of_analysis(folder: Path) -> list[Path]:
     """The file that stands for the analysis in a folder. Timings that someone corrected go before the stored ones."""
-    from turnscope.io.output import was_edited
-
     edited = [folder / name for name in ACTIVITY_FILES if was_edited(folder / name)]
     return edited or [folder / "analysis.json"]

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from copy import replace
 from pathlib import Path
 
-from turnscope.core.errors import InputError, listed, quoted
+from turnscope.core.errors import InputError, contained, listed, quoted
 from turnscope.core.limits import MAX_NAME_LENGTH
 from turnscope.io.annotations.timingfile import TierChoice
+from turnscope.io.discovery.exports import Exports
 from turnscope.io.discovery.folders import Walk
 from turnscope.io.discovery.inputs import PathsLike, checked_paths, entries_of, is_audio, may_hold_timings
+from turnscope.io.discovery.pairing import BESIDE_TRACKS
 from turnscope.io.discovery.recording import Candidate, Discovery, LeftOut, Recording
 from turnscope.io.discovery.results import results_among
 from turnscope.io.discovery.selection import Selection
@@ -44,42 +46,41 @@ def discover(
         avoided: Files and folders of the same request that are no recordings, such as its labels and its output.
     """
     paths = checked_paths(inputs)
-    if audio_only or selection.names is not None:
-        _check_audio(paths, audio_only)
+    if audio_only:
+        _check_audio(paths)
     walk = Walk(
         selection=selection,
         tiers=tiers or TierChoice.of(selection.tiers, selection.laughter_tiers),
         regions=Regions(selection.uem, selection.start, selection.end),
-        audio_only=audio_only or selection.names is not None,
+        audio_only=audio_only,
         every_subfolder=every_subfolder,
+        exports=Exports(paths, every_subfolder),
         visited={path.resolve() for path in avoided},
     )
     candidates = walk.through(paths)
     _check_each_holds_something(paths, candidates, walk)
-    if tiers is None and not any(candidate.problem for candidate in candidates):
-        walk.tiers.check_all_matched()
-    if tiers is None and selection.split is not None and not walk.found_corpus:
-        raise InputError(_NO_SPLITS, paths[0])
+    if selection.names is not None or selection.channels is not None:
+        candidates = [_audio_first(candidate, walk.left_out) for candidate in candidates]
     named = _picked(_named_apart(candidates), selection.recording, paths, walk)
     recordings = [_read(name, candidate, walk.regions, selection) for name, candidate in named]
-    return Discovery(recordings, list(dict.fromkeys(walk.left_out)), walk.found_corpus)
+    discovery = Discovery(recordings, list(dict.fromkeys(walk.left_out)), walk.found_corpus)
+    if tiers is None:
+        _check_options_apply([discovery], selection, walk.tiers)
+    return discovery
 
 
 def discover_sets(
     requests: Sequence[tuple[PathsLike, Selection]], *, every_subfolder: bool = False, avoided: Iterable[Path] = ()
 ) -> list[Discovery]:
-    """`discover` for collections of mixed origin. The first request's tiers and split hold wherever they apply."""
-    inputs, first = requests[0]
+    """`discover` for collections of mixed origin. The first request's options hold wherever they apply."""
+    _, first = requests[0]
     tiers = TierChoice.of(first.tiers, first.laughter_tiers, optional=True)
     avoided = list(avoided)
     discoveries = [
         discover(paths, selection, tiers=tiers, every_subfolder=every_subfolder, avoided=avoided)
         for paths, selection in requests
     ]
-    if first.split is not None and not any(discovery.has_corpus for discovery in discoveries):
-        raise InputError(_NO_SPLITS, checked_paths(inputs)[0])
-    if any(not recording.problem for discovery in discoveries for recording in discovery.recordings):
-        tiers.check_all_matched()
+    _check_options_apply(discoveries, first, tiers)
     return discoveries
 
 
@@ -93,13 +94,34 @@ def timings_in(folder: Path, selection: Selection, tiers: TierChoice) -> list[Re
     return [_read(candidate.name, candidate, regions, selection) for candidate in timings.candidates(None)]
 
 
-def _check_audio(paths: list[Path], audio_only: bool) -> None:
+def _check_audio(paths: list[Path]) -> None:
     for path in paths:
-        if path.is_dir() or is_audio(path):
-            continue
-        if audio_only:
+        if not path.is_dir() and not is_audio(path):
             raise InputError("is not an audio file (such as WAV, FLAC, MP3, M4A or Opus) or a video", path)
-        raise InputError("names are for audio tracks; a timing file names its own speakers", path)
+
+
+def _check_options_apply(discoveries: list[Discovery], selection: Selection, tiers: TierChoice) -> None:
+    """An option that applies to nothing in the input is a mistake."""
+    recordings = [recording for discovery in discoveries for recording in discovery.recordings]
+    path = recordings[0].paths[0]
+    if selection.split is not None and not any(discovery.has_corpus for discovery in discoveries):
+        raise InputError(_NO_SPLITS, path)
+    if not any(recording.audio for recording in recordings):
+        if selection.names is not None:
+            raise InputError("names are for audio tracks; a timing file names its own speakers", path)
+        if selection.channels is not None:
+            raise InputError("channels are for audio files", path)
+    # The tiers of a file that could not be read are unknown, and its own problem says more.
+    if tiers.seen or not any(recording.problem for recording in recordings):
+        tiers.check_all_matched()
+
+
+def _audio_first(candidate: Candidate, left_out: list[LeftOut]) -> Candidate:
+    """Whoever names tracks or picks channels wants the audio, even if it has timings."""
+    if not candidate.audio or candidate.paths == candidate.audio:
+        return candidate
+    left_out += [LeftOut(path, BESIDE_TRACKS) for path in candidate.paths]
+    return Candidate(name=candidate.name, paths=candidate.audio, audio=candidate.audio)
 
 
 def _check_each_holds_something(paths: list[Path], candidates: list[Candidate], walk: Walk) -> None:
@@ -170,6 +192,7 @@ def _read(name: str, candidate: Candidate, regions: Regions, selection: Selectio
     recording = Recording(
         name=name,
         paths=candidate.paths,
+        readings=candidate.readings,
         audio=candidate.audio,
         track_names=candidate.track_names if names is None else list(names),
         channels=selection.channels,
@@ -180,7 +203,8 @@ def _read(name: str, candidate: Candidate, regions: Regions, selection: Selectio
     if candidate.read is None:
         return recording
     try:
-        conversation = regions.apply(candidate.read())
+        with contained(candidate.paths[0], "read"):
+            conversation = regions.apply(candidate.read())
         if conversation.name != name:
             conversation = replace(conversation, name=name)
     except InputError as error:

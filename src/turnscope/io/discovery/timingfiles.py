@@ -8,16 +8,17 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from turnscope.core.conversation import Conversation
-from turnscope.core.errors import InputError
+from turnscope.core.conversation import Conversation, check_name
+from turnscope.core.errors import InputError, contained
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io import readers
 from turnscope.io.annotations.layout import Layout
 from turnscope.io.annotations.timingfile import TierChoice
-from turnscope.io.annotations.timings import Timings, assemble, spans_of
+from turnscope.io.annotations.timings import UNNAMED, Timings, assemble, spans_of
 from turnscope.io.discovery.grouping import group, seem_unrelated
 from turnscope.io.discovery.inputs import stem_of, suffix_of
-from turnscope.io.discovery.recording import Candidate, LeftOut
+from turnscope.io.discovery.recording import Candidate, LeftOut, Reading
+from turnscope.io.files import errors_in
 from turnscope.io.readers import AMBIGUOUS_SUFFIXES, READERS
 from turnscope.io.regions import Regions
 
@@ -86,14 +87,22 @@ class TimingFiles(Struct):
         return [*self._candidates, *map(self._candidate, recordings)]
 
     def _read(self, file: Path) -> None:
-        content = readers.read(file, self.tiers, self.layout)
+        with contained(file, "read"):
+            content = readers.read(file, self.tiers, self.layout)
         if isinstance(content, Conversation):
-            count = len(content.participants)
-            self._candidates.append(
-                Candidate(name=content.name, paths=[file], read=lambda: content, participants=count)
+            stored = Candidate(
+                name=content.name,
+                paths=[file],
+                read=lambda: content,
+                participants=len(content.participants),
+                readings=[Reading(file, "turnscope's JSON", [])],
             )
-        else:
-            self._parts += content
+            self._candidates.append(stored)
+            return
+        if any(UNNAMED in (part.recording, *part.participants) for part in content):
+            with errors_in(file):
+                check_name(stem_of(file))  # so that a name which will not do fails this file and no other
+        self._parts += content
 
     def _read_first(self, versions: list[Path], errors: dict[Path, InputError]) -> Path | None:
         """The file that was read. Only a table, JSON or text that holds no timings gives way to the next."""
@@ -130,6 +139,7 @@ class TimingFiles(Struct):
             paths=[part.path for part in parts],
             read=partial(self._assemble, parts),
             participants=len({name for part in parts for name in part.participants}),
+            readings=[Reading(part.path, part.format, part.parts) for part in parts],
             end=partial(_end_of_speech, parts),
         )
 
