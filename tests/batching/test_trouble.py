@@ -39,7 +39,7 @@ def test_a_panic_fails_one_recording(corpus, monkeypatch, module, function):
 
 
 def test_a_file_whose_name_will_not_do_fails_alone(corpus, here, run):
-    here(os.fsdecode(b"in/caf\xe9.csv"), "start,end\n0,1\n")
+    here(os.fsdecode(b"in/caf\xe9.vtt"), "WEBVTT\n\n00:01.000 --> 00:02.000\nHello\n")
     here("in/plain.csv", "speaker,start,end\nA,0,1\nB,1,2\n")
     status, out, _ = run("batch", "in", "-o", "out", "--jobs", "1", "--json")
     assert (status, out.count('"error":null'), len(out.splitlines())) == (1, 3, 4)
