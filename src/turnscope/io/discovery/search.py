@@ -189,6 +189,7 @@ def _picked(
 
 def _read(name: str, candidate: Candidate, regions: Regions, selection: Selection) -> Recording:
     names = selection.names
+    name = name.encode(errors="backslashreplace").decode()  # a file's name may hold bytes that are not text
     recording = Recording(
         name=name,
         paths=candidate.paths,
