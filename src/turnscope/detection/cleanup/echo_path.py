@@ -1,0 +1,240 @@
+"""The path of an echo, as a filter on band powers: fitting it, and suppressing what it predicts.
+
+Phases play no part, so a codec, a distorting loudspeaker or a drifting clock does not upset the model.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from turnscope.acoustics.decibels import Floats, centred_mean
+from turnscope.acoustics.framing import Signal
+from turnscope.acoustics.spectrum import LEVEL, STEP, UNIT, Spectra
+from turnscope.detection.calibration import LEVELS
+from turnscope.detection.cleanup.echo_delay import LONGEST_LAG, SHORTEST_LAG, TELEPHONE_BANDS, is_loud, spectral_changes
+
+type _Frames = NDArray[np.intp]
+
+_TAPS = 40  # the first is one frame before the lag
+_DIRECT_TAPS = 3
+_TAIL_DECAYS_DB = (6.0, 3.0, 1.5, 0.75)  # in each frame: reverberation times from 0.2 to 1.6 s
+_INITIAL_WEIGHTS = (0.15, 0.5, 0.15, 0.1, 0.05, 0.02, 0.005)
+PATH_FRAMES = LONGEST_LAG + _TAPS
+"""How many of the source's frames before its own an echo can depend on."""
+
+# Fitting
+_MATCH_SMOOTHING_FRAMES = 7
+_MATCH_SIMILARITY = 0.3
+_FEWEST_MATCHES = 8
+_MOST_MATCHES = 150
+_NEAR_MATCH_FRAMES = np.arange(-5, 20)  # the pauses that follow show the reverberation
+_MOST_FITTED_FRAMES = 300
+_LARGEST_SPREAD_DB = 6.0
+_WORSE_FIT_DB = 1.0
+_FAINTEST_DB = -36.0
+_ITERATIONS = 12
+_DOUBLE_TALK_DB = 4.0  # a frame that is further from the prediction is left out of the fit
+_LARGEST_RATIO = 6.0
+_AUDIBLE_RATIO = 4.0
+_LARGEST_SELF_SIMILARITY = 0.5  # as a fraction of the similarity to the receiver
+_PEAK_TOLERANCE_DB = 3.0
+_NOISE_QUANTILES = (0.01, 0.07)
+
+# Suppression
+_MARGIN_DB = 1.5
+_MARGIN_SPREADS = 1.5
+_OWN_SOUND_DB = 0.35
+_SUBTRACTED = 1.0
+_NEGLIGIBLE_RATIO = 0.1
+
+_NEPERS_PER_UNIT = np.float32(UNIT * np.log(10) / 10)
+
+
+def _basis() -> Signal:
+    """[shapes, taps]: single taps around the lag, and then exponential tails. Each has a sum of one."""
+    taps = np.arange(_TAPS)
+    tails = 10 ** (-np.outer(_TAIL_DECAYS_DB, taps) / 10) * (taps >= _DIRECT_TAPS)
+    shapes = np.vstack([np.eye(_DIRECT_TAPS, _TAPS), tails])
+    return np.asarray(shapes / shapes.sum(axis=1, keepdims=True), np.float32)
+
+
+_BASIS = _basis()
+
+
+@dataclass(frozen=True, eq=False)
+class EchoPath:
+    """How the sound of one track comes back on another."""
+
+    lag: int
+    """In frames."""
+    response: Signal
+    """[taps]: the share of the echo's power in each frame, from the one before the lag."""
+    gains: Signal
+    """[LEVELS]: the echo's power over the source's."""
+    spread: float
+    """The root-mean-square error of the predicted band levels in dB. Reverberation and codecs raise it."""
+    noise: Spectra
+    """[frames, COLUMNS]: some of the receiver's quietest frames, which take the echo's place."""
+
+    @property
+    def delay(self) -> float:
+        """The delay of the direct sound in seconds."""
+        offset = np.average(np.arange(_DIRECT_TAPS) - 1, weights=self.response[:_DIRECT_TAPS])
+        return float(self.lag + offset) * STEP
+
+    @property
+    def level(self) -> float:
+        """The echo's level over the source's in dB."""
+        return float(_decibels(self.gains[LEVEL]))
+
+    def predict(self, source: Spectra, first: int, last: int) -> Signal:
+        """[frames, LEVELS]: the power of the echo from frame `first` up to `last` of the source's [frames, COLUMNS]."""
+        start = max(first - PATH_FRAMES, 0)
+        history = _history(_powers(source[start:last]), np.arange(first, last) - start, self.lag)
+        return np.asarray(self.response @ history * self.gains)
+
+
+def fit_path(source: Spectra, receiver: Spectra, lag: int, peaks: tuple[float, float], at: int) -> EchoPath | None:
+    """Fit the path at a lag to two tracks' [frames, COLUMNS], or return None if they hold no such echo.
+
+    `peaks` are the levels of the source's and the receiver's loudest sounds in dB. The echo nearest frame `at` is used.
+    """
+    matches, similarities = matching_frames(source, receiver, lag, peaks[0])
+    if len(matches) < _FEWEST_MATCHES:
+        return None
+    nearest = np.argsort(np.abs(matches - at), kind="stable")[:_MOST_MATCHES]
+    matches = matches[nearest[similarities[nearest] >= np.median(similarities[nearest])]]
+    nearby = np.unique((matches[:, None] + _NEAR_MATCH_FRAMES).clip(0, len(receiver) - 1))
+    frames = _thinned(nearby)
+
+    noise = _quietest_frames(receiver)
+    noise_power = _powers(noise).mean(axis=0)
+    source_power = _powers(source)
+    weights = np.array(_INITIAL_WEIGHTS, np.float32)
+    at_matches = weights @ _BASIS @ _history(source_power, matches, lag)
+    gains: Signal = np.median(_powers(receiver[matches]) / at_matches, axis=0).astype(np.float32)
+
+    shapes = _BASIS @ _history(source_power, frames, lag)
+    weights, gains, spread = _refine(shapes, _powers(receiver[frames]), noise_power, weights, gains)
+    path = EchoPath(lag, weights @ _BASIS, gains, spread, noise)
+    return path if spread < _LARGEST_SPREAD_DB and _is_plausible(path.level, *peaks) else None
+
+
+def better_path(new: EchoPath | None, old: EchoPath | None) -> EchoPath | None:
+    """The new fit, unless there is none or it is both louder and less exact than the old, as double talk makes it."""
+    if new is None or old is None:
+        return new or old
+    return old if min(new.level - old.level, new.spread - old.spread) > _WORSE_FIT_DB else new
+
+
+def suppress(receiver: Spectra, echoes: Sequence[tuple[EchoPath, Signal]], first: int) -> Spectra:
+    """A receiver's [frames, COLUMNS] without the echoes, each of which is a path and its prediction.
+
+    A frame that they explain becomes noise, and from any other they are subtracted. `first` numbers the first frame.
+    """
+    noise = echoes[0][0].noise
+    noise_frames = noise[np.arange(first, first + len(receiver)) % len(noise)]
+    noise_power = _powers(noise).mean(axis=0)
+    power = _powers(receiver)
+    echo = np.max([predicted for _, predicted in echoes], axis=0)
+    margin = _MARGIN_DB + _MARGIN_SPREADS * max(path.spread for path, _ in echoes)
+
+    excess = _decibels(power / (echo + noise_power))[:, TELEPHONE_BANDS] - margin
+    has_own_sound = np.maximum(excess, 0).mean(axis=1) > _OWN_SOUND_DB
+    remainder = np.maximum(power - _SUBTRACTED * echo, np.minimum(power, _powers(noise_frames)))
+    subtracted = receiver.copy()
+    subtracted[:, LEVELS] = np.rint(_decibels(remainder) / UNIT)
+
+    is_audible = (echo > _NEGLIGIBLE_RATIO * noise_power).any(axis=1)
+    is_replaced = is_audible & ~has_own_sound & (receiver[:, LEVEL] > noise_frames[:, LEVEL])
+    return np.where(is_replaced[:, None], noise_frames, subtracted)
+
+
+def matching_frames(source: Spectra, receiver: Spectra, lag: int, source_peak: float) -> tuple[_Frames, Signal]:
+    """The receiver's frames that change as the loud source did `lag` before, and how closely. Bleed gives none."""
+    source_changes = spectral_changes(source)
+    receiver_changes = spectral_changes(receiver)
+    frames = np.flatnonzero(is_loud(source[:-lag], source_peak)) + lag
+    if not len(frames):
+        return frames, np.zeros(0, np.float32)
+
+    def similarity(changes: Signal, at_lag: int) -> Signal:
+        return np.asarray(np.einsum("fb,fb->f", source_changes[frames - at_lag], changes[frames]))
+
+    at_lag = similarity(receiver_changes, lag)
+    smoothed = centred_mean(at_lag[None], _MATCH_SMOOTHING_FRAMES)[0]
+    is_match = smoothed > _MATCH_SIMILARITY
+    total = at_lag[is_match].sum()
+    # The bleed of a sound that repeats itself, such as a beat, resembles that sound at many lags.
+    is_repetition = similarity(source_changes, lag)[is_match].sum() > _LARGEST_SELF_SIMILARITY * total
+    is_late_bleed = lag == SHORTEST_LAG and similarity(receiver_changes, lag - 1)[is_match].sum() > total
+    is_match &= not (is_repetition or is_late_bleed)
+    return frames[is_match], smoothed[is_match]
+
+
+def _refine(
+    shapes: Signal, observed: Signal, noise: Signal, weights: Signal, gains: Signal
+) -> tuple[Signal, Signal, float]:
+    """Improve the weights and gains by multiplicative updates of the Itakura-Saito divergence, and give the spread.
+
+    Args:
+        shapes: [frames, shapes, LEVELS]: the source's power through each shape of `_BASIS`.
+        observed: [frames, LEVELS]: the receiver's power.
+        noise: [LEVELS]: the power of its noise.
+        weights: [shapes] to start from.
+        gains: [LEVELS] to start from.
+    """
+    for _ in range(_ITERATIONS):
+        echo = weights @ shapes * gains
+        expected = echo + noise
+        errors = _decibels(observed / expected)
+        misfit = np.abs(errors[:, TELEPHONE_BANDS].mean(axis=1))
+        is_fitted = misfit <= max(_DOUBLE_TALK_DB, misfit.min())
+        trust = is_fitted[:, None] / expected
+        ratios = np.minimum(observed / expected, _LARGEST_RATIO)
+
+        band_steps = (trust * ratios * echo).sum(axis=0) / (trust * echo).sum(axis=0)
+        pull = np.einsum("fsb,fb->s", shapes, trust * ratios * gains)
+        push = np.einsum("fsb,fb->s", shapes, trust * gains * band_steps)
+        weights = weights * pull / push
+        gains = gains * band_steps * weights.sum()
+        weights /= weights.sum()
+
+    is_heard = (is_fitted[:, None] & (echo > _AUDIBLE_RATIO * noise))[:, TELEPHONE_BANDS]
+    heard_errors = errors[:, TELEPHONE_BANDS][is_heard]
+    spread = np.sqrt(np.square(heard_errors).sum() / max(len(heard_errors), 1))
+    return weights, gains, float(spread)
+
+
+def _is_plausible(level: float, source_peak: float, receiver_peak: float) -> bool:
+    """Whether a path is weak enough for an echo. If a track is late, its own voice follows its bleed on the others."""
+    headroom = receiver_peak - (source_peak + level)
+    if max(level, -headroom) < _FAINTEST_DB:
+        return False
+    return headroom > (-_PEAK_TOLERANCE_DB if level < 0 else _PEAK_TOLERANCE_DB)
+
+
+def _quietest_frames(track: Spectra) -> Spectra:
+    level = track[:, LEVEL]
+    lowest, highest = np.quantile(level, _NOISE_QUANTILES, method="nearest")
+    return track[_thinned(np.flatnonzero((level >= lowest) & (level <= highest)))]
+
+
+def _history(power: Signal, frames: _Frames, lag: int) -> Signal:
+    """[frames, taps, LEVELS]: the source's power under each tap. Its first frame stands for any before it."""
+    return power[np.maximum(frames[:, None] - lag + 1 - np.arange(_TAPS), 0)]
+
+
+def _thinned(frames: _Frames) -> _Frames:
+    return frames[:: len(frames) // _MOST_FITTED_FRAMES + 1]
+
+
+def _powers(spectra: Spectra) -> Signal:
+    return np.asarray(np.exp(spectra[:, LEVELS] * _NEPERS_PER_UNIT))
+
+
+def _decibels(power: Floats) -> Signal:
+    """Unlike `to_db`, this has no floor, since the spectra have their own and ratios need none."""
+    return np.asarray(10 * np.log10(power))
