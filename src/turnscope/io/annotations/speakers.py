@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from turnscope.io.annotations import tiernames
+from turnscope.io.annotations import nameshapes, tiernames
 from turnscope.io.annotations.labels import Meaning, meaning
+from turnscope.io.annotations.nameshapes import Shape
 from turnscope.io.annotations.tiernames import Kind
 
 type AttributedText = tuple[str | None, str]
@@ -15,24 +16,37 @@ type AttributedText = tuple[str | None, str]
 type AttributedMeaning = tuple[str | None, Meaning]
 """A speaker, if there is one, and what the span holds."""
 
-# `[Name]:`, `[SPEAKER_01]`, or `Name:` with an ordinary or a full-width colon, after any dashes or `>>`.
+# `[Name]:`, `[SPEAKER_01]`, `(speaker 1)`, or `Name:` with an ordinary or a full-width colon, after any dashes or `>>`.
 _PREFIX = re.compile(
-    r"[>\s-]*+(?:\[([^\[\]\n]{1,200})\]:|\[((?i:speaker|spk)[ _]?\w{1,3})\]"
+    r"[>\s-]*+(?:\[([^\[\]\n]{1,200})\]:|[\[(]((?i:speaker|spk)[ _]?(?:\w{1,3}|\?))[\])]:?"
     r"|([^\s:\[(\uff1a][^:\n\uff1a]{0,199})(?::(?=\s|$)|\uff1a))"
 )
 # How turnscope writes a label that must read back exactly, whatever the name.
 _EXPLICIT_LABEL = re.compile(r"(?P<name>.{1,200}): (?P<behaviour>\[(?:speech|laughter)\])")
 _SPEECH_MARKER = re.compile(r"speech|sounding|sound|voice|talk|talking|x+", re.IGNORECASE)
 _SERIAL_NUMBER = re.compile(r"(?:(?:sound|label|segment|seg|utt)[ _]?)?\d+", re.IGNORECASE)
+_UNKNOWN_SPEAKER = re.compile(r"(?:speaker|spk)?[ _]?\?+", re.IGNORECASE)
+_SENTENCE_ENDS = (".", "?", "!")
 
-_MAX_NAMES = 12
+MAX_NAMES = 12
 """Up to this many different labels can be names, however seldom they occur."""
 _MAX_RECURRING_NAMES = 64
 """Up to this many can be names if they recur."""
 USES_OF_RECURRING_NAME = 3
 """How often labels must occur on average to count as recurring."""
-_MAX_WORDS_IN_NAME = 8
-_MAX_WORDS_IN_NAME_SEEN_ONCE = 5
+_MIN_SHARE_OF_MAIN_SPEAKER = 0.2
+"""A prefix that recurs before this share of the texts is a name, however it is spelled."""
+_MIN_SHARE_OF_HEADING = 0.4
+"""The same for a word such as `Question`, which some transcripts use in place of a name."""
+_SIGNS_AGAINST_NAME = 2
+_MIN_OPENINGS = 3
+"""Where every text has a prefix, it takes this many turns to show that turns start with a capital."""
+_NEARLY_ALL = 0.9
+
+
+def known(name: str) -> str | None:
+    """Return a speaker's name, or None if it is empty or is whisper.cpp's `speaker ?` for one it cannot tell."""
+    return None if not name or (name[-1] == "?" and _UNKNOWN_SPEAKER.fullmatch(name)) else name
 
 
 def split_speaker_prefixes(texts: Sequence[str]) -> list[AttributedText] | None:
@@ -41,26 +55,90 @@ def split_speaker_prefixes(texts: Sequence[str]) -> list[AttributedText] | None:
     Where a name is given only when the speaker changes, it holds until the next one.
     """
     matches = [_PREFIX.match(text) for text in texts]
-    names = _plausible_names(matches)
+    if not any(matches):
+        return None
+    prefixes = [match[match.lastindex or 0].strip() if match else "" for match in matches]
+    rests = [text[match.end() :] if match else text for match, text in zip(matches, texts, strict=True)]
+    plausible = _names_among(prefixes, rests)
+    names = [prefix if prefix in plausible else None for prefix in prefixes]
     if not _prefixes_are_speakers(names, texts):
         return None
     names_carry_over = _named_only_at_changes(names)
     attributed: list[AttributedText] = []
     speaker = None
-    for name, match, text in zip(names, matches, texts, strict=True):
-        if name and match:
-            speaker = name
-            attributed.append((name, text[match.end() :]))
+    for name, rest, text in zip(names, rests, texts, strict=True):
+        if name:
+            speaker = known(name)
+            attributed.append((speaker, rest))
         else:
             attributed.append((speaker if names_carry_over else None, text))
     return attributed
 
 
-def _plausible_names(matches: list[re.Match[str] | None]) -> list[str | None]:
-    """Return the name in each prefix, or None where there is no prefix or it does not look like a name."""
-    prefixes = [match[match.lastindex or 0].strip() if match else "" for match in matches]
-    plausible = {prefix for prefix, count in Counter(prefixes).items() if _could_be_name(prefix, count)}
-    return [prefix if prefix in plausible else None for prefix in prefixes]
+def _names_among(prefixes: list[str], rests: list[str]) -> set[str]:
+    """Tell the prefixes that name a speaker from those that were spoken, such as `Diagnosis`.
+
+    One that stands before much of the file is a name. Any other is, unless two signs speak against it.
+    """
+    counts = Counter(filter(None, prefixes))
+    prefixes_are_usual = 3 * counts.total() > 2 * len(prefixes)
+    shapes = {prefix: nameshapes.shape_of(prefix) for prefix in counts}
+    names = {prefix for prefix in counts if known(prefix) is None}
+    doubtful = set()
+    for prefix, count in counts.items():
+        if not nameshapes.could_be_name(prefix, count):
+            continue
+        recurs = count >= USES_OF_RECURRING_NAME
+        is_heading = nameshapes.is_heading(prefix) and not (recurs and shapes[prefix] is Shape.FULL)
+        min_share = _MIN_SHARE_OF_HEADING if is_heading else _MIN_SHARE_OF_MAIN_SPEAKER
+        if recurs and count >= min_share * len(prefixes) and (prefixes_are_usual or shapes[prefix].is_proper):
+            names.add(prefix)
+        elif not is_heading:
+            doubtful.add(prefix)
+    if not doubtful:
+        return names
+
+    running_on = _signs_of_running_on(doubtful, prefixes, rests)
+    usual_shapes = {shapes[prefix] for prefix in names | doubtful if counts[prefix] > 1}
+    spoken_words = {word.strip(".,?!") for word in set(" ".join(rests).split())}
+    for prefix in doubtful:
+        shape = shapes[prefix]
+        signs = running_on[prefix]
+        if signs and prefixes_are_usual and shape in (Shape.FULL, Shape.NUMBERED, Shape.CAPITALS):
+            signs -= 1  # recognisers start some turns in lower case
+        if shape is Shape.CLAUSE:
+            signs += 1 if prefixes_are_usual else 2
+        if counts[prefix] < USES_OF_RECURRING_NAME:
+            signs += bool(usual_shapes) and shape not in usual_shapes
+            # A word that is also said in lower case is a common noun.
+            signs += shape is Shape.SINGLE and prefix.istitle() and prefix.lower() in spoken_words
+        if signs < _SIGNS_AGAINST_NAME:
+            names.add(prefix)
+    return names
+
+
+def _signs_of_running_on(doubtful: set[str], prefixes: list[str], rests: list[str]) -> Counter[str]:
+    """Count against each prefix after which the text always goes on in lower case, as a sentence does after a colon.
+
+    That is one sign where most turns and sentences start with a capital, and two where nearly all do.
+    """
+    initials = [rest.lstrip()[:1] for rest in rests]
+    in_lower_case = {prefix for prefix, initial in zip(prefixes, initials, strict=True) if initial.islower()}
+    in_upper_case = {prefix for prefix, initial in zip(prefixes, initials, strict=True) if initial.isupper()}
+    running_on = (doubtful & in_lower_case) - in_upper_case
+
+    capitals = []
+    previous_prefix, previous_rest = "", "."
+    for prefix, rest, initial in zip(prefixes, rests, initials, strict=True):
+        opens = prefix != previous_prefix if prefix else previous_rest.rstrip().endswith(_SENTENCE_ENDS)
+        if opens and prefix not in running_on and (initial.isupper() or initial.islower()):
+            capitals.append(initial.isupper())
+        previous_prefix, previous_rest = prefix, rest
+    if not capitals or 2 * sum(capitals) < len(capitals):
+        return Counter()
+    has_enough_openings = len(capitals) >= _MIN_OPENINGS or not all(prefixes)
+    nearly_all = has_enough_openings and sum(capitals) >= _NEARLY_ALL * len(capitals)
+    return Counter(dict.fromkeys(running_on, 1 + nearly_all))
 
 
 def _prefixes_are_speakers(names: list[str | None], texts: Sequence[str]) -> bool:
@@ -91,27 +169,11 @@ def are_names(labels: Sequence[str]) -> bool:
     only_count_up = len(counts) == len(labels) > 2 and all(map(_SERIAL_NUMBER.fullmatch, counts))
     if only_mark_speech or only_count_up:
         return False
-    like_names = sum(count for label, count in counts.items() if _could_be_name(label, count))
+    like_names = sum(count for label, count in counts.items() if nameshapes.could_be_name(label, count))
     if 3 * like_names < 2 * len(labels):  # fewer than two thirds
         return False
     labels_recur = len(counts) * USES_OF_RECURRING_NAME <= len(labels)
-    return len(counts) <= (_MAX_RECURRING_NAMES if labels_recur else _MAX_NAMES)
-
-
-def _could_be_name(text: str, count: int) -> bool:
-    """Whether a text that occurs `count` times may be a name.
-
-    What recurs may be spelled in any way. What stands once has to look like a name, and not like a clause.
-    """
-    words = text.split()
-    if not words or len(words) > _MAX_WORDS_IN_NAME or text[-1] in "?!,":
-        return False
-    if count > 1:
-        return True
-    if len(words) > _MAX_WORDS_IN_NAME_SEEN_ONCE or text[-1] == ".":
-        return False
-    lower_case_words = sum(word[0].islower() for word in words)
-    return len(words) <= 2 or 2 * lower_case_words < len(words)
+    return len(counts) <= (_MAX_RECURRING_NAMES if labels_recur else MAX_NAMES)
 
 
 def attribute_labels(labels: Sequence[str]) -> list[AttributedMeaning]:
