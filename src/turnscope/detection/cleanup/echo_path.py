@@ -224,7 +224,7 @@ def _quietest_frames(track: Spectra) -> Spectra:
 
 def _history(power: Signal, frames: _Frames, lag: int) -> Signal:
     """[frames, taps, LEVELS]: the source's power under each tap. Its first frame stands for any before it."""
-    return power[np.maximum(frames[:, None] - lag + 1 - np.arange(_TAPS), 0)]
+    return np.asarray(power[np.maximum(frames[:, None] - lag + 1 - np.arange(_TAPS), 0)])
 
 
 def _thinned(frames: _Frames) -> _Frames:
