@@ -85,3 +85,38 @@ def test_gzipped_text_with_any_line_breaks():
 def test_other_bytes_are_refused(data):
     with pytest.raises(ts.InputError, match="not a text file"):
         read_back(data)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("田中", "shift_jis"), ("タナカ", "shift_jis"), ("张三", "gbk"), ("Иван", "cp1251"), ("민수", "euc_kr")],
+)
+def test_legacy_encodings_must_be_named(here, name, encoding):
+    path = here("a.csv", TABLE.format(name).encode(encoding))
+    assert ts.load(path, encoding=encoding).participants == ("Bob", name)
+    with pytest.raises(ts.InputError, match="--encoding"):
+        ts.load(path)
+
+
+@pytest.mark.parametrize("name", [*NAMES_IN_WINDOWS_1252, "Conceição", "Hämäläinen-Pöllä"])
+def test_western_names_need_no_option(here, name):
+    assert name in ts.load(here("a.csv", TABLE.format(name).encode("cp1252"))).participants
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"),
+    [("klingon", "no known text encoding"), ("base64", "no known text encoding"), ("ascii", "byte 21 is not 'ascii'")],
+)
+def test_an_encoding_that_does_not_fit(here, encoding, cause):
+    with pytest.raises(ts.InputError, match=cause):
+        ts.load(here("a.csv", TABLE.format("Zoë").encode()), encoding=encoding)
+
+
+def test_a_binary_textgrid_is_named(here):
+    with pytest.raises(ts.InputError, match="binary TextGrid"):
+        ts.load(here("a.TextGrid", b"ooBinaryFile\x08TextGrid\0\0\0\0"))
+
+
+def test_millions_of_empty_lines_are_refused_at_once():
+    with pytest.raises(ts.InputError, match="5,000,000 lines, nearly all of them empty"):
+        read_back(gzip.compress(b"\n" * 5_000_000), "a.txt.gz")

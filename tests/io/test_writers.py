@@ -106,7 +106,7 @@ def test_to_and_from_pandas_and_pyannote(talk):
 def test_a_frame_of_timedeltas_and_numbered_speakers():
     frame = pd.DataFrame({"Speaker": [0, 1], "Onset": pd.to_timedelta([1, 2.5], unit="s"), "Duration": [1e-05, 2]})
     assert ts.from_pandas(frame, "x") == ts.Conversation({"0": [(1, 1.00001)], "1": [(2.5, 4.5)]}, "x")
-    with pytest.raises(ts.InputError, match="row 2: duration is negative"):
+    with pytest.raises(ts.InputError, match=r"row 2: .* duration is negative"):
         ts.from_pandas(frame.assign(Duration=[1, -1]))
 
 

@@ -76,8 +76,8 @@ def parse_seconds(text: str, what: str = "time", unit: float = 1.0) -> float:
         if match := _WITH_UNIT.fullmatch(spelling):
             spelling = match["number"]
             unit = SECONDS_PER_MILLISECOND if match["milli"] else 1.0
-    if match := _HMS_COLONS.fullmatch(spelling):
-        return _total_seconds(match)
+    if match := _HMS_COLONS.fullmatch(spelling.removeprefix("-")):
+        return -_total_seconds(match) if spelling[0] == "-" else _total_seconds(match)
     try:
         number = float(spelling)
     except ValueError:

@@ -5,13 +5,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO, IncrementalNewlineDecoder
 from pathlib import Path
+from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from turnscope.core.errors import InputError
+from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_FILE_BYTES, MEGABYTE
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODING_ADVICE = "name its encoding with --encoding, such as shift_jis, gbk or cp1251"
+_PRAAT_BINARY = b"ooBinaryFile"
+
+_MANY_LINES = 2**22
+_MIN_LINE_CHARACTERS = 12
+"""A file of so many lines that are shorter than this on average holds no timings. A spreadsheet has 2**20 rows."""
+
+
+class Decoded(NamedTuple):
+    """A file's text, and Python's name for the encoding that it was read in."""
+
+    text: str
+    encoding: str
 
 
 @contextmanager
@@ -49,14 +63,46 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    """Read UTF-8, UTF-16 with a byte-order mark, or Windows-1252, gzipped or not. Line breaks become line feeds."""
+    """Read a text file, as `decode` does."""
+    return decode(path, encoding).text
+
+
+def decode(path: Path, encoding: str | None = None) -> Decoded:
+    """Read a text file, gzipped or not. Line breaks become line feeds.
+
+    Without an `encoding`, it is UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
+    """
     data = _read_gzipped(path) if path.suffix.lower() == ".gz" else read_bytes(path)
+    with errors_in(path):
+        if data.startswith(_PRAAT_BINARY):
+            raise InputError("is a binary TextGrid or other binary file of Praat's; in Praat, use Save as text file")
+        text, encoding = _decode_usual(data) if encoding is None else _decode_named(data, encoding)
+        text = IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+        if len(text) > _MANY_LINES and (lines := text.count("\n")) > max(_MANY_LINES, len(text) / _MIN_LINE_CHARACTERS):
+            raise InputError(f"has {lines:,} lines, nearly all of them empty or too short to hold timings")
+    return Decoded(text, encoding)
+
+
+def _decode_usual(data: bytes) -> Decoded:
     # With an empty sample the library has no text to judge, and takes the first encoding that decodes all the bytes:
     # that of a byte-order mark, then UTF-8, then Windows-1252. An encoding that the text itself names is not heeded.
     match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if match is None or "\0" in str(match):
-        raise InputError("not a text file in UTF-8, UTF-16 or Windows-1252", path)
-    return IncrementalNewlineDecoder(None, translate=True).decode(str(match), final=True)
+        raise InputError(f"not a text file in UTF-8, UTF-16 or Windows-1252; if it is text, {ENCODING_ADVICE}")
+    return Decoded(str(match), match.encoding)
+
+
+def _decode_named(data: bytes, encoding: str) -> Decoded:
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        cause = f"byte {error.start + 1:,} is not {quoted(encoding)}; check --encoding"
+        raise InputError(cause) from None
+    except LookupError, ValueError:
+        raise InputError(f"--encoding {quoted(encoding)} is no known text encoding, such as shift_jis or gbk") from None
+    if "\0" in text:
+        raise InputError(f"not a text file in {quoted(encoding)}; check --encoding")
+    return Decoded(text.removeprefix("\ufeff"), encoding)
 
 
 def _read_gzipped(path: Path) -> bytes:

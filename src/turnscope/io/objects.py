@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed
 from turnscope.core.spans import Spans
+from turnscope.io.annotations.layout import Columns, Layout
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import assemble
 from turnscope.io.discovery.grouping import group
 from turnscope.io.names import natural_order
 from turnscope.io.tables.header import timing_columns
 from turnscope.io.tables.rows import read_rows
+from turnscope.io.tables.text import TextTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,13 +23,17 @@ if TYPE_CHECKING:
 _MAX_LISTED_COLUMNS = 20
 
 
-def from_pandas(frame: pd.DataFrame, name: str = "conversation") -> Conversation:
+def from_pandas(
+    frame: pd.DataFrame, name: str = "conversation", *, columns: Columns | None = None, time_unit: str | None = None
+) -> Conversation:
     """Make a conversation from a data frame that has one row for each span.
 
     Args:
         frame: The rows of one recording, with the columns that a CSV file may have: at least `start`, and `end` or
             `duration`, and usually `speaker`. Times are seconds or timedeltas.
         name: The recording's name, unless a column of the frame gives it.
+        columns: The column for each role that the titles leave unclear, such as `{"start": "t0", "end": "t1"}`.
+        time_unit: What the numbers count, such as `ms`, or `16000Hz` for samples.
 
     Returns:
         The conversation.
@@ -43,18 +49,22 @@ def from_pandas(frame: pd.DataFrame, name: str = "conversation") -> Conversation
         [(0.0, 2.5), (4.5, 6.0)]
     """
     header = [str(title) for title in frame.columns]
-    if not timing_columns(header):
+    layout = Layout.of(columns, time_unit, None)
+    by_role = timing_columns(header, layout.columns)
+    if not by_role:
         titles = listed(header, _MAX_LISTED_COLUMNS)
-        raise InputError(f"a table needs columns called start, and end or duration, but has {titles}")
+        raise InputError(
+            f"a table needs columns called start, and end or duration, but has {titles}; name them with `columns`"
+        )
     filled = frame.astype(object).where(frame.notna(), "")
     rows = [
         (number, [_cell_text(cell) for cell in row])
         for number, row in enumerate(filled.itertuples(index=False, name=None), 1)
     ]
     # A table without a column of speakers names its one participant after its file.
-    file = TimingFile(Path("speaker"), "")
+    file = TimingFile(Path("speaker"), "", layout=layout)
     try:
-        recordings = read_rows(file, header, rows)
+        recordings = read_rows(file, TextTable(header, by_role, rows))
     except InputError as error:
         raise InputError(f"row {error.line}: {error.cause}" if error.line else error.cause) from None
     if len(recordings) > 1:
@@ -66,7 +76,7 @@ def from_pandas(frame: pd.DataFrame, name: str = "conversation") -> Conversation
 
 def _cell_text(cell: object) -> str:
     """A cell as a CSV file would hold it. Timedeltas become seconds."""
-    return str(cell.total_seconds() if hasattr(cell, "total_seconds") else cell)
+    return f"{cell.total_seconds()}s" if hasattr(cell, "total_seconds") else str(cell)
 
 
 def from_pyannote(

@@ -4,11 +4,11 @@ from importlib import import_module
 from pathlib import Path
 
 from turnscope.core.conversation import Conversation
-from turnscope.core.errors import InputError
+from turnscope.core.errors import InputError, quoted
 from turnscope.io.annotations.layout import Layout
 from turnscope.io.annotations.timingfile import TierChoice, TimingFile, plain_path
 from turnscope.io.annotations.timings import Timings
-from turnscope.io.files import errors_in, read_text
+from turnscope.io.files import ENCODING_ADVICE, decode, errors_in
 from turnscope.io.formats.rttm_records import is_rttm
 
 READERS = {
@@ -29,7 +29,7 @@ Readers are imported on first use, so that nobody waits for the libraries of for
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".seglst"}
 _TABLE_SUFFIXES = {".csv", ".tsv"}
-AMBIGUOUS_SUFFIXES = {*_JSON_SUFFIXES, *_TABLE_SUFFIXES, ".txt"}
+AMBIGUOUS_SUFFIXES = {*_JSON_SUFFIXES, *_TABLE_SUFFIXES, ".txt", ".text"}
 """Extensions of files that may hold timings, or anything else."""
 
 _CORPUS_ADVICE = (
@@ -56,6 +56,10 @@ _SIGNATURE_CHARACTERS = 2**12
 _HEAD_CHARACTERS = 2**16
 _HEAD_LINES = 200
 
+# How many characters beyond ASCII make a name unlike any in a Western language, if they are half of it.
+_MIN_GARBLED_LETTERS = 4
+_MIN_GARBLED_SYMBOLS = 2
+
 
 def read(path: Path, tiers: TierChoice, layout: Layout = Layout()) -> list[Timings] | Conversation:
     """Read a file's recordings, or the whole conversation that turnscope's own JSON holds."""
@@ -63,13 +67,26 @@ def read(path: Path, tiers: TierChoice, layout: Layout = Layout()) -> list[Timin
     with errors_in(path):
         if suffix in _ADVICE:
             raise InputError(_ADVICE[suffix])
-        file = TimingFile(path, read_text(path, layout.encoding), tiers, layout)
-        module_name = READERS.get(suffix) or _guess_format(file.text, suffix)
+        text, encoding = decode(path, layout.encoding)
+        file = TimingFile(path, text, tiers, layout)
+        module_name = READERS.get(suffix) or _guess_format(text, suffix, layout)
         content: list[Timings] | Conversation = import_module(f"turnscope.io.formats.{module_name}").read(file)
+        if encoding == "cp1252" and not layout.encoding and isinstance(content, list):
+            _check_names_are_western(content)
     return content
 
 
-def _guess_format(text: str, suffix: str) -> str:
+def _check_names_are_western(recordings: list[Timings]) -> None:
+    """Refuse names that are mostly accents and symbols. Nearly any bytes pass as Windows-1252, whatever was meant."""
+    for name in (name for timings in recordings for name in timings.participants):
+        unusual = "".join(character for character in name if not character.isascii())
+        are_letters = unusual.isalpha() and "ƒ" not in unusual  # Unicode counts the florin sign as a letter
+        too_many = _MIN_GARBLED_LETTERS if are_letters else _MIN_GARBLED_SYMBOLS
+        if len(unusual) >= max(too_many, len(name) / 2):
+            raise InputError(f"is not UTF-8, and in Windows-1252 a speaker would be {quoted(name)}; {ENCODING_ADVICE}")
+
+
+def _guess_format(text: str, suffix: str, layout: Layout) -> str:
     """Return the module that reads `text`. Where nothing fits, it is the one whose message will help most."""
     head = text[:_HEAD_CHARACTERS].lstrip()
     lines = head.split("\n", _HEAD_LINES)[:_HEAD_LINES]
@@ -84,17 +101,22 @@ def _guess_format(text: str, suffix: str) -> str:
         raise InputError(_CORPUS_ADVICE)
 
     # Imported here for the same reason as the readers.
-    from turnscope.io.formats import audacity, captions
+    from turnscope.io.formats import audacity, captions, switchboard
     from turnscope.io.tables.header import timing_columns
+    from turnscope.io.tables.headerless import find_elan_columns
     from turnscope.io.tables.text import find_header
 
     if find_header(lines, timing_columns):
         return "csv"
     if captions.is_captions(lines):
         return "captions"
+    if switchboard.is_ms98(lines):
+        return "switchboard"
+    if layout.columns or find_elan_columns(lines):
+        return "csv"
     # Without a header, the second column of a CSV file could as well be a duration.
     if suffix != ".csv" and any(audacity.LABEL_LINE.match(line) for line in lines):
         return "audacity"
-    if suffix in _TABLE_SUFFIXES or (suffix == ".txt" and "\t" in head):
+    if suffix in _TABLE_SUFFIXES or (suffix in (".txt", ".text") and "\t" in head):
         return "csv"
     return "rttm"

@@ -1,5 +1,7 @@
 """Tables of timings, as people and programs save them."""
 
+import gzip
+
 import pytest
 from helpers import layers
 
@@ -22,6 +24,16 @@ AS_SAVED = {
     "words for units.csv": "speaker,start,end\nAnn,1.5s,0m 4s\nBob,3.5s,1m06.25s\n",
     "kinds.csv": "speaker,start,end,type\nAnn,1.5,4,question\nAnn,0,99,Gaze\nBob,3.5,66.25,Speech\n",
     "total.csv": CLEAN + "Total,5,70.25\n",
+    "total of one column.csv": "start,end,duration,speaker\n1.5,4,2.5,Ann\n3.5,66.25,62.75,Bob\nSum:,,65.25,\n",
+    "mean.csv": CLEAN + "Mean,2.5,35.13\nTotal,0,66.25\n",
+    "quotation.csv": 'speaker,start,end,text\nAnn,1.5,4,"We will, I said\nBob,3.5,66.25,no matter what"\n',
+    "quotation in the middle.tsv": 'Spkr\tStTime\tContent\tEnTime\nAnn\t1.5\t"so\t4\nBob\t3.5\tno"\t66.25\n',
+    "cell of two lines.csv": 'speaker,text,start,end\nAnn,"well\nyes, no",1.5,4\nBob,so,3.5,66.25\n',
+    "last cell of two lines.tsv": 'start\tend\ttext\tspeaker\n1.5\t4\t"well\nyes"\tAnn\n3.5\t66.25\tso\tBob\n',
+    "sort of speaker.csv": "segment_onset,segment_offset,speaker_type\n1.5,4,Ann\n3.5,66.25,Bob\n",
+    "words as labels.csv": "speaker,start,end,label\nAnn,1.5,4,I have one comment\nBob,3.5,66.25,Music\n",
+    "shared tier.csv": "tier,speaker,start,end,text\nwords,Ann,1.5,4,hi\nwords,Bob,3.5,66.25,so\n",
+    "column for each.csv": "start,end,Ann,Bob\n1.5,4,hi,\n3.5,66.25,,so\n",
     "joined.csv": CLEAN + CLEAN,
     "spaces.txt": CLEAN.replace(",", "  "),
     "text.csv": "speaker,start,end,text\nAnn,1.5,4,well, yes\nAnn,4,5,[noise]\nsilence,70,80,\nBob,3.5,66.25,\n",
@@ -72,3 +84,61 @@ def test_rows_without_times_or_speakers_are_never_pauses(here):
     untimed_note, unattributed_note = talk.notes
     assert "1 utterance had no time" in untimed_note
     assert "1 utterance had no speaker" in unattributed_note
+
+
+@pytest.mark.parametrize("times", ["8,7", "-1,-1", "-1,7", "7,-1", "7,1e9", "7,inf", "-0:03,0:07"])
+@pytest.mark.parametrize("title", ["speaker", "tier"])
+def test_a_row_with_impossible_times_is_untimed_speech(here, title, times):
+    talk = ts.load(here("a.csv", f"{title},start,end\nA,0,1\nA,2,3\nA,{times}\nA,9,10\nB,10,11\n"))
+    assert layers(talk) == ({"A": [(0, 1), (2, 3), (9, 10)], "B": [(10, 11)]}, None)
+    assert list(talk.observed) == [(0, 3), (9, 11)]
+    assert any("1 utterance had impossible times (line 4)" in note for note in talk.notes)
+
+
+def test_durations_under_the_title_of_ends_are_refused(here):
+    rows = "".join(f"A,{3 * number},2\n" for number in range(50))
+    with pytest.raises(ts.InputError, match=r"line 3: .*before it starts.*49 of 50"):
+        ts.load(here("a.csv", "speaker,start,end\n" + rows))
+
+
+def test_what_is_left_out_is_counted(here):
+    content = "speaker,start,end,text\nPart one\nA,0,1,hi\nA,1,2,(pause 1.00)\nMean,2,3,total\nTotal,,3\n"
+    talk = ts.load(here("a.csv", content))
+    assert layers(talk) == ({"A": [(0, 1)], "Mean": [(2, 3)]}, None)
+    assert talk.notes == (
+        "Left out as headings, comments or totals: 2 rows (lines 2, 6).",
+        "Left out as pauses, noises or other events: 1 row.",
+    )
+
+
+def test_a_speaker_called_sum_may_speak_last_and_only_once(here):
+    assert ts.load(here("a.csv", CLEAN + "Sum,67,70\n")).participants == ("Ann", "Bob", "Sum")
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("puhuja,alku,loppu\nAnn,1.5,4\nBob,3.5,66.25\n", "speaker=Puhuja,start=alku,end=loppu"),
+        ("puhuja alku loppu muu\nAnn 1.5 4 x\nBob 3.5 66.25 y\n", "speaker=puhuja,start=alku,end=loppu"),
+        ("speaker;a;b\nAnn;1,5;4\nBob;3,5;66,25\n", "start=2,end=3"),
+        ("Visit 3, in May\nAnn,1.5,2.5\nBob,3.5,62.75\n", "speaker=1,start=2,duration=3"),
+        ("u1 1.5 4 Ann well, yes\nu2  3.5  66.25  Bob so\n", "start=2,end=3,speaker=4,text=5"),
+        ("name,who,start,end\nAnn,x,1.5,4\nBob,y,3.5,66.25\n", "speaker=name"),
+        ("speaker,start,offset\nAnn,1.5,2.5\nBob,3.5,62.75\n", "duration=offset"),
+        ("file,speaker,start,end\n1.wav,Ann,1.5,4\n2.wav,Bob,3.5,66.25\n", "recording=none"),
+    ],
+)
+def test_the_user_names_the_columns(here, content, columns):
+    assert layers(ts.load(here("a.txt", content), columns=columns)) == (EXPECTED, None)
+
+
+@pytest.mark.parametrize("columns", ["speaker=puhuja", "start=2,end=9", "start=0,end=1"])
+def test_columns_that_are_not_there(here, columns):
+    with pytest.raises(ts.InputError, match="--columns"):
+        ts.load(here("a.csv", CLEAN), columns=columns)
+
+
+def test_long_runs_of_empty_lines_keep_the_numbers_of_lines(here):
+    path = here("a.csv.gz", gzip.compress((CLEAN + "\n,,\n" * 150_000 + "Ann,soon,4\n").encode()))
+    with pytest.raises(ts.InputError, match="line 300004: start 'soon'"):
+        ts.load(path)

@@ -54,8 +54,9 @@ _BOLD = re.compile(r"\*{2,3}+([^*]++)\*{2,3}+")
 _STYLE_TAG = re.compile(r"</?(?:[biup]|em|strong|mark|span|font|div)(?: [^<>]{0,200})?>")
 
 # A transcriber's mark: text in brackets, stars or notes, or one of CHAT's `&=events`.
+# Square brackets around another mark, as in `[<laugh> yes]`, only show overlap.
 _MARK = re.compile(
-    r"\(\([^()]{0,200}\)\)|\([^()]{0,200}\)|\[[^\[\]]{0,200}\]|<[^<>]{0,200}>|\{[^{}]{0,200}\}"
+    r"\(\([^()]{0,200}\)\)|\([^()]{0,200}\)|\[[^\[\]<]{0,200}\]|<[^<>]{0,200}>|\{[^{}]{0,200}\}"
     r"|\*[^*]{1,40}\*|&=\S{1,200}|♪[^♪]{0,200}♪"
 )
 # Text without any of these characters holds no mark and no sign, and needs no closer look.
@@ -72,7 +73,7 @@ _LAUGH = re.compile(
 _EVENT = re.compile(
     r"(?<![a-z])(?:sil|silence|silent|pau|pause|sp|sl|ns|br|cg|ls|p:|no[n\W_]*speech|(?:in|out)?breath\w*|(?:in|ex)hal\w*"
     r"|\w*noise|cough\w*|musi[ck]|click\w*|\w*smack\w*|sigh\w*|sniff\w*|sneez\w*|throat|applause?|static|beep\w*"
-    r"|blank|nonvocal|yawn\w*)(?![a-z])|^\W*(?:\d[\d.,]*|[.-]+)\W*$"
+    r"|blank|ts|claps?|nonvocal|yawn\w*)(?![a-z])|^\W*(?:\d[\d.,]*|[.-]+)\W*$"
 )
 _UNCLEAR = re.compile(
     r"(?<![a-z_-])(?<!no )(?:speech|speak\w*|spoken|crosstalk"

@@ -1,11 +1,14 @@
 """Lines of separated fields, as RTTM, UEM, STM and CTM files hold them."""
 
 import csv
+import math
 import re
+import sys
 from collections.abc import Iterator
+from itertools import chain
 
 from turnscope.core.errors import InputError, quoted
-from turnscope.core.time import parse_time
+from turnscope.core.time import optional_ticks, parse_seconds, ticks
 
 NOT_GIVEN = "<NA>"
 """What stands in a field that has no value."""
@@ -13,21 +16,46 @@ NOT_GIVEN = "<NA>"
 _SEPARATOR = re.compile(r"[,;|\t]")
 _PLAIN_FIELD = re.compile(r"[\w.-]+")
 _EMPTY_ROW_CHARACTERS = ' \t,;|"'
+_EMPTY_ROWS = re.compile(r"[ \t\n,;|]*+")
+_BLOCK_CHARACTERS = 2**16
 _COMMENT_STARTS = (";", "#")
 _MIN_RECORD_CELLS = 3
 """A row with fewer filled cells is a title, and its empty cells are not missing fields."""
 
-_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,:\s]*(e[-+]?\d+|s)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,:\s]*(e[-+]?\d+|[s*])?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _WITH_DECIMAL_POINT = re.compile(r"(?<![\w.])\d+\.\d+(?![\w.])")
-_WITH_THOUSANDS_COMMAS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
+WITH_THOUSANDS_COMMAS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _THOUSANDS_OR_DECIMAL_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}")
+
+
+def filled_blocks(text: str, size: int = _BLOCK_CHARACTERS, end: int | None = None) -> Iterator[tuple[int, str]]:
+    """Yield whole lines, about `size` characters at a time, with the number of the first and without the last break.
+
+    Blocks of nothing but empty rows are passed over, so that millions of those cost little time and no memory.
+    Only the text before `end` is read.
+    """
+    end = len(text) if end is None else end
+    start = 0
+    number = 1
+    while start < end:
+        stop = text.find("\n", start + size, end)
+        if stop < 0:
+            stop = end
+        if not _EMPTY_ROWS.fullmatch(text, start, stop):
+            yield number, text[start:stop]
+        number += text.count("\n", start, stop) + 1
+        start = stop + 1
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the lines with their numbers from 1. Long runs of empty rows may be passed over."""
+    return chain.from_iterable(enumerate(block.split("\n"), number) for number, block in filled_blocks(text))
 
 
 def records(text: str, width: int) -> Iterator[tuple[int, list[str]]]:
     """Yield the number and the fields of each line that is neither blank nor a comment."""
-    for number, line in enumerate(text.split("\n"), 1):
-        fields = split_record(line, width)
-        if fields:
+    for number, line in numbered_lines(text):
+        if line and (fields := split_record(line, width)):
             yield number, fields
 
 
@@ -76,10 +104,26 @@ class TimeReader:
 
     def __call__(self, field: str, what: str, unit: float = 1.0) -> int:
         """Convert a field to ticks, as `parse_time` does."""
-        if unit < 1 and _WITH_THOUSANDS_COMMAS.fullmatch(field):
+        return ticks(self.seconds(field, what, unit), what)
+
+    def unchecked(self, field: str, what: str, unit: float = 1.0) -> int | None:
+        """Convert an utterance's time to ticks, even an impossible one, which `Transcript` deals with."""
+        return optional_ticks(self.finite_seconds(field, what, unit), what)
+
+    def finite_seconds(self, field: str, what: str, unit: float = 1.0) -> float:
+        """Like `seconds`, but infinity is just one more time that is too large."""
+        try:
+            seconds = float(field) * unit  # the usual case
+        except ValueError:
+            seconds = self.seconds(field, what, unit)
+        return math.copysign(sys.float_info.max, seconds) if math.isinf(seconds) else seconds
+
+    def seconds(self, field: str, what: str, unit: float = 1.0) -> float:
+        """Convert a field to seconds, as `parse_seconds` does."""
+        if unit < 1 and WITH_THOUSANDS_COMMAS.fullmatch(field):
             field = field.replace(",", "")  # nobody gives milliseconds to three decimals
         if self._mixes_commas_and_points and _THOUSANDS_OR_DECIMAL_COMMA.fullmatch(field):
             raise InputError(
                 f"{what} {quoted(field)} is ambiguous in a file with decimal points; write it without a comma"
             )
-        return parse_time(field, what, unit)
+        return parse_seconds(field, what, unit)

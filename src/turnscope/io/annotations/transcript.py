@@ -1,6 +1,6 @@
 """Collecting a file's utterances, with one treatment of those that lack a time or a speaker."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from turnscope.core.errors import InputError, counted
 from turnscope.core.limits import MAX_HOURS, MAX_SECONDS
 from turnscope.core.time import TICKS_PER_SECOND, optional_ticks
 from turnscope.io.annotations.labels import Meaning, Style, meaning
+from turnscope.io.annotations.layout import Part
 from turnscope.io.annotations.timings import UNNAMED, Timings
 from turnscope.io.names import clean_name, recording_key
 
@@ -38,7 +39,7 @@ class _Impossible(NamedTuple):
         if start < 0:
             return f"an utterance's start is negative ({start:g})"
         if end < start:
-            return f"an utterance ends at {end:g} s, before it starts at {start:g} s"
+            return f"an utterance ends at {end:g} s, before it starts at {start:g} s, so its duration is negative"
         return f"an utterance ends beyond the limit of {MAX_HOURS} hours"
 
 
@@ -66,6 +67,7 @@ class Transcript:
     def __init__(self, path: Path, recording: str = UNNAMED) -> None:
         self.timings = Timings(recording, path)
         self.timed_count = 0
+        self.not_vocal_count = 0
         self.impossible: list[_Impossible] = []
         self._clean_names: dict[str | None, str] = {None: UNNAMED}
         self._last_end = 0
@@ -103,6 +105,8 @@ class Transcript:
             return
 
         self.timed_count += 1
+        if what is Meaning.NOTHING:
+            self.not_vocal_count += 1
         if self._untimed_since_last_end:
             self.timings.doubtful.extend((self._last_end, start))
             self._untimed_since_last_end = False
@@ -144,6 +148,10 @@ class Transcript:
             previous_end = word_end
         if untimed_word:
             self._add_in_gap(untimed_word, previous_end, optional_ticks(end, "end"))
+
+    def locate_impossible(self, lines: Mapping[tuple[int | None, int | None], int]) -> None:
+        """Give the utterances with impossible times their `lines`, by start and end, if they were added without."""
+        self.impossible = [_Impossible(start, end, lines.get((start, end))) for start, end, _ in self.impossible]
 
     def declare(self, speaker: str | None) -> None:
         """Add a participant who may never speak."""
@@ -226,6 +234,20 @@ class Transcripts:
             name = clean_name(recording) if recording.strip() else UNNAMED
             self._by_spelling[recording] = self._by_key.setdefault(recording_key(name), Transcript(self._path, name))
         return self._by_spelling[recording]
+
+    def describe(self, format_name: str, parts: Sequence[Part], notes: Sequence[str] = ()) -> None:
+        """Tell every recording so far what the file is, and what was made of it."""
+        for transcript in self._by_key.values():
+            transcript.timings.format = format_name
+            transcript.timings.parts[:0] = parts
+            transcript.timings.notes[:0] = notes
+
+    def note_not_vocal(self, noun: str) -> None:
+        """Count in a note what held neither speech nor laughter. `noun` is what the format calls one, such as `row`."""
+        for transcript in self._by_key.values():
+            if transcript.not_vocal_count:
+                count = counted(transcript.not_vocal_count, noun)
+                transcript.timings.notes.append(f"Left out as pauses, noises or other events: {count}.")
 
     def finish(self) -> list[Timings]:
         """Return the timings of the recordings that have participants, and refuse a file in which none has."""

@@ -3,16 +3,17 @@
 import csv
 import io
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from turnscope.core.conversation import Conversation, activity_table
-from turnscope.core.errors import InputError
+from turnscope.core.errors import InputError, listed
 from turnscope.core.results import Table, import_pandas
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.names import FORMULA_STARTS, strip_formula_guard
 from turnscope.io.tables.header import timing_columns
+from turnscope.io.tables.headerless import read_elan_export, read_numbered_columns
 from turnscope.io.tables.rows import read_rows
 from turnscope.io.tables.text import read_table
 
@@ -24,12 +25,24 @@ _NAME_COLUMNS = ("recording", "participant", "speaker", "next", "leader")
 
 
 def read(file: TimingFile) -> list[Timings]:
-    """Read the recordings in a table with a header row and one row for each span."""
-    table = read_table(file.text, timing_columns)
-    if table is None:
-        raise InputError("no header row found: a table needs columns called start, end or duration, and speaker")
-    header, rows = table
-    return read_rows(file, header, rows)
+    """Read the recordings in a table with one row for each span."""
+    chosen = {role: name for role, name in file.layout.columns.items() if role != "rows"}
+    table = (
+        read_numbered_columns(file.text, chosen)
+        or read_table(file.text, partial(timing_columns, chosen=chosen), any_titles=bool(chosen))
+        or (None if chosen else read_elan_export(file.text))
+    )
+    if table is not None:
+        return read_rows(file, table)
+    if chosen:
+        raise InputError(
+            f"no header row found with a start, an end or duration, and {listed(list(chosen.values()), len(chosen))}; "
+            "check --columns, which takes titles, or numbers from 1"
+        )
+    raise InputError(
+        "no header row found: a table needs columns called start, end or duration, and speaker; name others by "
+        "title or number, as in --columns speaker=1,start=2,end=3"
+    )
 
 
 def render(*talks: Conversation) -> str:

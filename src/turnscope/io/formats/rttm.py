@@ -12,7 +12,8 @@ from turnscope.core.conversation import Conversation, activity_rows, check_name
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_HOURS, MAX_SECONDS
 from turnscope.core.time import TICKS_PER_SECOND, format_seconds
-from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, split_record
+from turnscope.io.annotations.layout import Part
+from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, numbered_lines, split_record
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Edges, Timings
 from turnscope.io.formats.rttm_records import BLANKS, MIN_FIELDS, UNUSED_TYPES, Record, is_title, parse_record
@@ -29,6 +30,14 @@ _MAX_CACHED_KEYS = 100_000
 
 _FIELDS_BEFORE_WORDS = 5
 """Type, recording, channel, start and duration."""
+
+_PARTS = (
+    Part("field", "2", "recording"),
+    Part("field", "3", "left out: the channel does not say who speaks"),
+    Part("field", "4", "start, in seconds"),
+    Part("field", "5", "duration, in seconds"),
+    Part("field", "8", "speaker"),
+)
 
 _TYPE_AND_SUBTYPE = {
     "speech": ("SPEAKER", NOT_GIVEN),
@@ -48,7 +57,7 @@ def read(file: TimingFile) -> list[Timings]:
             if repeats is not None:
                 reader.add_repeats(line, repeats)
     else:
-        for number, line in enumerate(file.text.split("\n"), 1):
+        for number, line in numbered_lines(file.text):
             reader.add_line(line, number)
 
     if not file.text[-1:].isspace() and reader.last_record_is_cut():
@@ -79,6 +88,8 @@ class _Reader:
     def add_line(self, line: str, number: int) -> None:
         """Take one line of any kind: a record, a comment or a title."""
         parts = line.split(None, _FIELDS_BEFORE_WORDS)
+        if not parts:
+            return
         text_key = None
         if len(parts) > _FIELDS_BEFORE_WORDS:
             kind, recording, channel, start, duration, rest = parts
@@ -165,15 +176,16 @@ class _Reader:
         key = recording_key(recording)
         if key not in self.recordings:
             check_name(recording)
-            self.recordings[key] = Timings(recording, self._path)
+            self.recordings[key] = Timings(recording, self._path, format="RTTM", parts=[*_PARTS])
         return self.recordings[key]
 
     def _add_times(self, edges: Edges, start: str, duration: str) -> None:
         """Append a span whose times may have any spelling, or name what is wrong with them."""
         if _add_seconds(edges, start, duration):
             return
-        start_ticks = self._read_time(start, "start")
-        end_ticks = start_ticks + self._read_time(duration, "duration")
+        # NIST puts an asterisk after a time that is an estimate.
+        start_ticks = self._read_time(start.removesuffix("*"), "start")
+        end_ticks = start_ticks + self._read_time(duration.removesuffix("*"), "duration")
         if end_ticks > MAX_SECONDS * TICKS_PER_SECOND:
             raise InputError(f"the record ends beyond the limit of {MAX_HOURS} hours")
         edges.extend((start_ticks, end_ticks))

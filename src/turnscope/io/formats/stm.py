@@ -1,7 +1,8 @@
 """NIST's segment time marks (STM): `recording channel speaker start end [<labels>] text`."""
 
 from turnscope.core.errors import InputError
-from turnscope.io.annotations.labels import Meaning, meaning
+from turnscope.io.annotations.labels import Meaning, Style, meaning
+from turnscope.io.annotations.layout import Part
 from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, is_number, records
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
@@ -19,6 +20,15 @@ _MAX_SINGLE_LABEL_LENGTH = 4
 _NOT_SCORED = {"ignore_time_segment_in_scoring", "excluded_region"}
 _GAP_SPEAKERS = {"inter_segment_gap", "intersegment_gap", "inter-segment-gap"}
 
+_PARTS = (
+    Part("field", "1", "recording"),
+    Part("field", "2", "left out: the channel does not say who speaks"),
+    Part("field", "3", "speaker"),
+    Part("field", "4", "start, in seconds"),
+    Part("field", "5", "end, in seconds"),
+    Part("field", "6", "text, to tell speech from laughter and noise"),
+)
+
 
 def read(file: TimingFile) -> list[Timings]:
     """Read every recording in the file. Time that is marked as not scored counts as unobserved."""
@@ -35,10 +45,12 @@ def read(file: TimingFile) -> list[Timings]:
                 raise InputError(f"{len(fields)} fields, where STM has recording, channel, speaker, start and end")
             start_index = start_index or _START
             speaker = " ".join(fields[_SPEAKER:start_index])
-            start = read_time(fields[start_index], "start")
-            end = read_time(fields[start_index + 1], "end")
+            start = read_time.unchecked(fields[start_index], "start")
+            end = read_time.unchecked(fields[start_index + 1], "end")
             activity = _activity(speaker, _text(fields[start_index + 2 :]))
-            transcripts.of(fields[0]).add(None if speaker == NOT_GIVEN else speaker, start, end, activity)
+            transcripts.of(fields[0]).add(None if speaker == NOT_GIVEN else speaker, start, end, activity, number)
+    transcripts.describe("STM", _PARTS)
+    transcripts.note_not_vocal("segment")
     return transcripts.finish()
 
 
@@ -69,4 +81,4 @@ def _activity(speaker: str, text: str) -> Meaning:
         return Meaning.UNOBSERVED
     if speaker.lower() in _GAP_SPEAKERS:
         return Meaning.NOTHING
-    return meaning(text) if text else Meaning.SPEECH  # files that come from a diariser have no text
+    return meaning(text, Style.TRANSCRIPT) if text else Meaning.SPEECH  # files that come from a diariser have no text

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.labels import ENDINGS, Label
-from turnscope.core.time import TICKS_PER_SECOND
+from turnscope.core.time import TICKS_PER_SECOND, ticks
 from turnscope.io.files import errors_in, read_text
 from turnscope.io.names import clean_name, strip_formula_guard
 from turnscope.io.tables.header import Column, columns_by_role, has_times, spare_columns
-from turnscope.io.tables.text import read_table, tidy_rows
-from turnscope.io.tables.times import read_times
+from turnscope.io.tables.text import TextTable, read_table, tidy_rows
+from turnscope.io.tables.times import read_times, titled_unit
+from turnscope.io.tables.units import are_long_and_whole
 
 _ROLES = ("recording", "speaker", "start", "end", "duration", "label")
 _MISSING_VALUES = ("", "NA", "N/A", "n/a", "nan", "NaN", "<NA>")
@@ -26,16 +27,15 @@ def read_labels(path: Path) -> list[Label]:
         table = read_table(read_text(path), _find_columns)
         if table is None:
             raise InputError("no header row found: labels need columns called recording, participant and label")
-        header, rows = table
-        rows = tidy_rows(rows, len(header))
-        by_role = _find_columns(header)
+        header, by_role = table.header, table.by_role
+        rows = tidy_rows(table.rows, len(header))
         spare_titles = [column.title for column in spare_columns(header, by_role)]
         if "label" not in by_role and spare_titles:
             raise InputError(
                 f"no column is called label; rename the one of {listed(spare_titles)} that holds the labels"
             )
         untimed: list[int | None] = [None] * len(rows)
-        starts, ends = read_times(by_role, rows) if has_times(by_role) else (untimed, untimed)
+        starts, ends = read_times(table, _time_unit(table)) if has_times(by_role) else (untimed, untimed)
 
     labels = []
     for (number, cells), start, end in zip(rows, starts, ends, strict=True):
@@ -44,6 +44,16 @@ def read_labels(path: Path) -> list[Label]:
         if label is not None:
             labels.append(label)
     return labels
+
+
+def _time_unit(table: TextTable) -> float:
+    """Return the seconds that a bare number counts."""
+    unit = titled_unit(table.by_role)
+    second = "end" if "end" in table.by_role else "duration"
+    if unit is None and are_long_and_whole(table.cells("start"), table.cells(second), second == "duration"):
+        titles = listed([table.by_role[role].title for role in ("start", second)])
+        raise InputError(f"the times look like milliseconds; add (ms) or (s) to the titles {titles}")
+    return unit or 1.0
 
 
 def _read_row(cells: list[str], by_role: dict[str, Column], start: int | None, end: int | None) -> Label | None:
@@ -73,6 +83,8 @@ def _stretch_in_seconds(start: int | None, end: int | None) -> tuple[float, floa
         return 0.0, inf
     if start is None or end is None or end < start:
         raise InputError("a stretch needs a start, and an end that does not come before it")
+    ticks(start / TICKS_PER_SECOND, "start")  # refuses what is negative or beyond the limit
+    ticks(end / TICKS_PER_SECOND, "end")
     return start / TICKS_PER_SECOND, end / TICKS_PER_SECOND
 
 

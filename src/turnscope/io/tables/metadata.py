@@ -48,7 +48,7 @@ class Metadata:
             table = read_table(read_text(path), _find_columns)
             if table is None:
                 raise InputError("no header row found: metadata needs a column called recording, and one of its own")
-            return cls._from_rows(*table)
+            return cls._from_rows(table.header, table.rows)
 
     @classmethod
     def _from_rows(cls, header: list[str], rows: list[Row]) -> Metadata:
