@@ -3,6 +3,7 @@
 The field names of the classes here are the keys in the files.
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError
 from turnscope.core.results import Result
 from turnscope.io.annotations.timingfile import TimingFile
+from turnscope.io.annotations.timings import Timings
 from turnscope.io.files import errors_in
 
 FORMAT_VERSION = 1
@@ -85,13 +87,21 @@ def decode[Stored](path: Path, text: str | bytes, kind: type[Stored]) -> Stored:
         return msgspec.json.decode(text, type=kind)
     except msgspec.ValidationError as error:
         raise InputError(f"not turnscope's JSON: {error}", path) from None
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         raise InputError(f"not valid JSON: {error}", path) from None
 
 
-def read(file: TimingFile) -> Conversation:
-    """Read the conversation in an `activity.json` or an `analysis.json`."""
-    return decode(file.path, file.text, Document).conversation(file.path)
+def read(file: TimingFile) -> Conversation | list[Timings]:
+    """Read the conversation in an `activity.json` or an `analysis.json`, or another program's `format_version` file."""
+    try:
+        return decode(file.path, file.text, Document).conversation(file.path)
+    except InputError:
+        if '"marks_overlap"' not in file.text:
+            from turnscope.io.formats.json import reader
+
+            with suppress(InputError):
+                return reader.read(file)
+        raise
 
 
 def render(talk: Conversation) -> str:

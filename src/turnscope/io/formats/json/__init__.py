@@ -1,5 +1,6 @@
-"""The JSON of speech recognisers and speech toolkits.
+"""The JSON of speech recognisers, annotation tools and people's own scripts.
 
-`reader.py` tells which program wrote a file. The module for that program has a `Document`, the type that msgspec
-validates the file against, and an `add_document` function, which adds the validated document to the transcripts.
+Nearly all of it is a list of segments, each of which may hold words. `schemas.py` says, as data, where each program
+keeps those. `recognition.py` finds the schema of a file, or makes one from its keys or from `--columns`, and
+`reader.py` reads any file by its schema. Only Lhotse's clocks and Label Studio's regions need code of their own.
 """
