@@ -28,6 +28,10 @@ PLAIN = {"A": [(0, 2)], "B": [(2.5, 4)]}
         {"A": [*A, (2, 3, "sil"), (3, 4, "<noise>"), (4, 5, "(0.5)")], "B": [(0, 2.5, "silent"), *B, (4, 5, "#")]},
         {"A-words": A[:1], "A-utterances": A, "B-words": B},
         {"A": A[:1], "A-backchannel": A[1:], "B": B},
+        {"A-words": A, "B-words": B, "Scene": OTHER},
+        {"A": A, "B": B, "Scene": OTHER},
+        {"A": A, "B": B, "English": A},
+        {"words": A + B, "A": A, "B": B},
     ],
     ids=lambda tiers: " ".join(tiers),
 )
@@ -62,13 +66,10 @@ def test_the_mapping_is_shown_and_a_spoken_laugh_is_a_word(here, run):
 @pytest.mark.parametrize(
     "tiers",
     [
-        {"A-foo": A, "A-bar": OTHER, "B-foo": B, "B-bar": OTHER},
-        {"A-words": A, "B-words": B, "Scene": OTHER},
+        {"A-foo": A, "A-bar": LAUGH, "B-foo": B, "B-bar": [(7, 8, "x")]},
         {"A": A, "A-foo": LAUGH, "B": B},
-        {"Deutsch": A, "English": A},
         {"A-words": A, "text": B},
         {"gaze": OTHER},
-        {"A": A, "B": B, "Scene": OTHER},
         {"A": A, "B": B, "Head teacher": LAUGH},
     ],
     ids=lambda tiers: " ".join(tiers),

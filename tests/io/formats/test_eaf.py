@@ -93,3 +93,16 @@ def test_a_comment_on_unobserved_time_is_left_out(here):
     assert layers(talk) == ({"A": [(0, 1), (2, 3)]}, None)
     assert list(talk.observed) == [(0, 1), (2, 3)]
     assert "not used: 'why'" in talk.notes[0]
+
+
+def test_eaf_times_before_zero(here):
+    talk = ts.load(here("a.eaf", eaf([-250, 1000], {'TIER_ID="A"': [(0, 1, "so")]})))
+    assert layers(talk)[0] == {"A": [(0, 1.25)]}
+
+
+def test_a_tier_with_a_controlled_vocabulary_is_left_out(here):
+    tiers = {'TIER_ID="Ann"': [(0, 1, "so")], 'TIER_ID="Bob"': [(2, 3, "well")]}
+    tiers['TIER_ID="Stilte" LINGUISTIC_TYPE_REF="k"'] = [(1, 2, "lang")]
+    linguistic_type = '<LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="k" CONTROLLED_VOCABULARY_REF="v"/>'
+    content = eaf([0, 300, 900, 1400], tiers).replace("</ANNOTATION_DOC", f"{linguistic_type}</ANNOTATION_DOC")
+    assert ts.load(here("a.eaf", content)).participants == ("Ann", "Bob")

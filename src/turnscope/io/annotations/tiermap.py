@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-
-import numpy as np
+from itertools import pairwise
 
 from turnscope.core.spans import Spans
 from turnscope.io.annotations.labels import Meaning, meaning
@@ -12,12 +11,18 @@ from turnscope.io.annotations.tiernames import Kind
 
 type Entry = tuple[int | None, int | None, str]
 """An annotation's start and end in ticks, and its label."""
+type TimedEntry = tuple[int, int, str]
 
 # The one label on each of the tiers that turnscope writes, and the ending of the name of a tier of laughter.
 SPEECH_LABEL = "speech"
 LAUGHTER_LABEL = "laughter"
 UNOBSERVED_LABEL = "unobserved"
 LAUGHTER_SUFFIX = "-laughter"
+
+_UNTRANSCRIBED = "?"
+"""A label that `meaning` takes as speech."""
+_GAPLESS_SHARE = 0.75
+"""A tier counts as having no gaps if this share of its annotations start where the one before ends."""
 
 
 @dataclass(eq=False)
@@ -34,22 +39,37 @@ class Tier:
     """The tier that this one depends on."""
     own_times: bool = True
     """False for a tier that only repeats or subdivides its parent's annotations."""
+    controlled: bool = False
+    """Whether its labels come from a controlled vocabulary."""
+    stated_kind: Kind | None = None
+    """What it holds, if the format has a way to say so."""
 
     @property
     def labels(self) -> list[str]:
         """The label of each entry."""
         return [label for _, _, label in self.entries]
 
+    @property
+    def timed(self) -> list[TimedEntry]:
+        """The entries that have a start and an end."""
+        return [(start, end, label) for start, end, label in self.entries if start is not None and end is not None]
+
+    @cached_property
+    def spoken(self) -> list[TimedEntry]:
+        """The timed entries whose labels mean speech, as they all do if one sign such as `*` is the only label."""
+        labels = set(self.labels)
+        if len(labels) > 1 or not all(map(is_sign, labels)):
+            labels = {label for label in labels if Meaning.SPEECH in meaning(label)}
+        return [entry for entry in self.timed if entry[2] in labels]
+
     @cached_property
     def speech(self) -> Spans:
-        """The time of the entries whose labels mean speech."""
-        return self.spans(lambda label: Meaning.SPEECH in meaning(label))
+        """The time of the `spoken` entries."""
+        return _spans_of(self.spoken)
 
     def spans(self, wanted: Callable[[str], bool]) -> Spans:
         """Return the time of the timed entries whose labels are `wanted`."""
-        pairs = [(start, end) for start, end, label in self.entries if start is not None and end and wanted(label)]
-        starts, ends = np.array(pairs, np.int64).reshape(-1, 2).T
-        return Spans.from_ticks(starts, ends)
+        return _spans_of([entry for entry in self.timed if wanted(entry[2])])
 
     def has_no_label_but(self, wanted: str) -> bool:
         """Whether every entry has this label, which is also true of an empty tier."""
@@ -72,3 +92,25 @@ class TierMap:
     """Each person's tiers of laughter."""
     shared_laughter: list[Tier] = field(default_factory=list)
     """The tiers whose labels say who laughs."""
+    reasons: dict[Tier, str] = field(default_factory=dict)
+    """Why tiers are left out that, by their names, could have been speech."""
+
+
+def is_sign(label: str) -> bool:
+    """Whether a label has neither letters nor digits."""
+    return not any(map(str.isalnum, label))
+
+
+def resolve_empty_labels(entries: list[Entry]) -> list[Entry]:
+    """An empty annotation is speech not yet transcribed, unless the tier came from Praat and has no gaps."""
+    labelled = [(start, end, label) for start, end, label in entries if label]
+    if len(labelled) == len(entries):
+        return entries
+    touching = sum(end == next_start for (_, end, _), (next_start, _, _) in pairwise(entries))
+    if labelled and touching >= _GAPLESS_SHARE * (len(entries) - 1):
+        return labelled
+    return [(start, end, label or _UNTRANSCRIBED) for start, end, label in entries]
+
+
+def _spans_of(entries: list[TimedEntry]) -> Spans:
+    return Spans.from_ticks([start for start, _, _ in entries], [end for _, end, _ in entries])

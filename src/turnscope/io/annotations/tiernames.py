@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from string import digits
 from typing import NamedTuple
 
 
@@ -45,13 +46,22 @@ _VOCABULARY = {
     Kind.LAUGHTER: "laugh laughter laughing lachen rire risa",
     Kind.LIKELY_OTHER: "head hand face body eye smile nod event action code ref note topic task phase tone pitch "
     "noise pause overlap gap music breath da act emotion language ft ge mb ps mor gra com",
-    Kind.OTHER: "comment remark kommentar commentaire gaze gesture gest posture translation gloss gls pos morph "
+    Kind.OTHER: "comment remark kommentar kommentare anmerkung anmerkungen notiz notizen commentaire remarque "
+    "commentaar opmerking opmerkingen comentario comentário commento commenti observaciones комментарий комментарии "
+    "gaze gesture gest posture translation übersetzung traduction traducción vertaling gloss gls pos morph "
     "morpheme lemma prosody intonation nonverbal background context situation",
 }
 _KIND_OF_WORD = {word: kind for kind, words in _VOCABULARY.items() for word in words.split()}
 _KIND_OF_WORD |= {f"{word}s": kind for word, kind in _KIND_OF_WORD.items()}
 
-_GENERIC_NAME = re.compile(r"(?:speakers?|spk|default|tier|main|diari[sz]ation)?", re.IGNORECASE)
+_MOTHER = "MOT"
+"""The speaker code of CHILDES, which is not the French for `word`."""
+
+SPEAKER_WORD = r"speakers?|spk|sprecher|sprekers?|locuteurs?|hablantes?|parlante|falantes?|diari[sz]ation"
+"""A pattern for the name of a tier that says who speaks, or that holds the speech of someone without a name."""
+_GENERIC_NAME = re.compile(rf"(?:{SPEAKER_WORD}|default|tier|main)?", re.IGNORECASE)
+_SERIAL_ENDING = re.compile(r"(?:(?<!\d)\d{1,4}|(?<![A-Z])[A-Z])$")
+_SPEAKER_CODE = re.compile(r"[A-Z]{1,3}\d{0,3}")
 # A run of capitals, a word with at most one capital in front, or a number.
 _TOKEN = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _PUNCTUATION = " _-.:/@|[]()\"'"
@@ -64,7 +74,9 @@ def tokens(name: str) -> list[str]:
 
 def parse(name: str) -> TierName:
     """Split a name such as `A-words`, `Utterance_A` or `tx@A` into its person and its kind."""
-    keywords = [match for match in _TOKEN.finditer(name) if match[0].casefold() in _KIND_OF_WORD]
+    keywords = [
+        match for match in _TOKEN.finditer(name) if match[0].casefold() in _KIND_OF_WORD and match[0] != _MOTHER
+    ]
     if not keywords:
         if _GENERIC_NAME.fullmatch(name.strip()):
             return TierName("", Kind.UTTERANCES)
@@ -93,6 +105,31 @@ def _without_keywords(name: str, keywords: list[re.Match[str]]) -> str:
         position = keyword.end()
     pieces.append(name[position:].strip(_PUNCTUATION))
     return " ".join(piece for piece in pieces if piece)
+
+
+def are_alike(name: str, other: str) -> bool:
+    """Whether two names belong to one series of speakers, as `CHI` and `FA1` or `spreker 1` and `spreker 2` do."""
+    if name == other:
+        return False
+    if _SPEAKER_CODE.fullmatch(name) and _SPEAKER_CODE.fullmatch(other):
+        return len(name) == len(other) or name.rstrip(digits) == other.rstrip(digits)
+    return _in_series(name) == _in_series(other)
+
+
+def _in_series(name: str) -> str:
+    """Replace the number or capital that ends a name such as `Speaker B`."""
+    return _SERIAL_ENDING.sub("#", name)
+
+
+def adds_words(longer: str, shorter: str) -> bool:
+    """Whether a name is another with words put before or after it. `Child 2` beside `Child` is a second person."""
+    if shorter.casefold() not in longer.casefold():
+        return False
+    words = tokens(longer)
+    own = tokens(shorter)
+    if not 0 < len(own) < len(words):
+        return False
+    return words[-len(own) :] == own or (words[: len(own)] == own and not words[-1].isdigit())
 
 
 def without_shared_ending(names: list[str]) -> list[str]:

@@ -1,12 +1,20 @@
 """Working out whose each tier is and what it holds, from its name, labels, type and parent."""
 
+import re
+from collections import defaultdict
+from itertools import permutations
+
 from turnscope.io.annotations import tiernames
+from turnscope.io.annotations.coverage import take_turns
 from turnscope.io.annotations.labels import Meaning, meaning
+from turnscope.io.annotations.tiercontent import Profile
 from turnscope.io.annotations.tiermap import LAUGHTER_LABEL, LAUGHTER_SUFFIX, SPEECH_LABEL, Tier
 from turnscope.io.annotations.tiernames import Kind, TierName
 
 _MAX_INITIALS = 2
 """A participant's name of up to this many characters may occur in a tier's name by chance, as `A` in `Acts`."""
+_DEFAULT_TIER = "default"
+"""The tier that ELAN starts with, which people use for their first speaker."""
 
 
 class TierRoles:
@@ -20,7 +28,10 @@ class TierRoles:
         """What each tier holds."""
         self.labelled_speech = {tier for tier in tiers if tier.holds_only(SPEECH_LABEL)}
         """The tiers whose every label is `speech`, which leaves no doubt about what they hold."""
+        self.profiles = {tier: Profile(tier) for tier in tiers}
+        """What each tier's labels look like."""
 
+        self._clear_placeholders()
         paired = _speech_and_laughter_pairs(tiers)
         # `B-laughter` is Bob's if `B-words` states that it is, and `spk_1-words` goes with `Spk1-turns`.
         people_by_key = {
@@ -35,6 +46,11 @@ class TierRoles:
                     person = people_by_key.setdefault(_person_key(person), person)
             self.people[tier] = person
             self.kinds[tier] = kind
+        self._restore_speakers()
+
+    def acts_like_speaker(self, tier: Tier, others: list[Tier]) -> bool:
+        """Whether a tier takes turns with `others`, and has a name, labels or a share of the talk like a speaker's."""
+        return self.profiles[tier].acts_like_speaker([self.profiles[other] for other in others if other is not tier])
 
     def named_owner(self, tier: Tier, people: list[str]) -> str | None:
         """Return the one of `people` whom a tier belongs to or mentions in its name, if there is one."""
@@ -58,8 +74,52 @@ class TierRoles:
             return None
         return only_person
 
+    def _clear_placeholders(self) -> None:
+        """Take away a participant that the tiers of several people state, such as the code of a family."""
+        by_participant = defaultdict[str, dict[Tier, str]](dict)
+        for tier in self.tiers:
+            if tier.participant and tier.entries and not tier.parent and not tier.stated_kind:
+                person, kind = tiernames.parse(tier.name)
+                if person and kind.is_speech and not tiernames.adds_words(person, tier.participant):
+                    by_participant[tier.participant][tier] = person
+        for participant, names in by_participant.items():
+            if self._are_several_people(names, is_only_participant=len(by_participant) == 1):
+                for tier in self.tiers:
+                    if tier.participant == participant and tier.name != participant:
+                        tier.participant = ""
+
+    def _are_several_people(self, names: dict[Tier, str], is_only_participant: bool) -> bool:
+        if any(tiernames.are_alike(*pair) for pair in permutations(set(names.values()), 2)):
+            first_tiers = list({name: tier for tier, name in reversed(names.items())}.values())
+            return take_turns([tier.speech for tier in first_tiers])
+        if not is_only_participant or any(tier.name == tier.participant for tier in names):
+            return False
+        talk = list({name: tier for tier, name in names.items() if self.profiles[tier].is_talk}.values())
+        speakers = [tier for tier in talk if self.acts_like_speaker(tier, talk)]
+        return len(speakers) > 1
+
+    def _restore_speakers(self) -> None:
+        """Find people whose names look like kinds, such as `MB` beside `JK`, `Head teacher` and ELAN's `default`."""
+        roots = [tier for tier in self.tiers if tier.entries and not tier.parent]
+        named = [tier for tier in roots if self.kinds[tier] is Kind.UNKNOWN]
+        for tier in roots:
+            kind = self.kinds[tier]
+            if not named or tier.participant or tier.stated_kind or kind in (Kind.UNKNOWN, Kind.LAUGHTER):
+                continue
+            is_in_series = any(tiernames.are_alike(tier.name, other.name) for other in named)
+            is_owned = self.named_owner(tier, [self.people[other] for other in named]) is not None
+            may_be_name = (is_in_series and not self.people[tier]) or tier.name == _DEFAULT_TIER
+            may_be_title = kind is Kind.LIKELY_OTHER and self.people[tier] and self.profiles[tier].has_feedback
+            if (may_be_name or may_be_title) and not is_owned and self.profiles[tier].is_talk:
+                talk = [other for other in named if self.profiles[other].is_talk]
+                if talk and self.acts_like_speaker(tier, talk):
+                    self.people[tier] = tier.name.strip()
+                    self.kinds[tier] = Kind.UNKNOWN
+
     def _infer(self, tier: Tier) -> TierName:
         person, kind = _parse_name(tier)
+        if tier.stated_kind is not None:
+            return TierName(tier.participant, tier.stated_kind)
         if tier in self.labelled_speech:
             # The labels overrule the name: a tier of speech called `Head` or `Speaker` is a person of that name.
             nameless_among_others = not person and not tier.participant and len(self.tiers) > 1
@@ -109,6 +169,8 @@ def _parse_name(tier: Tier) -> TierName:
     name = tier.name
     if len(tier.participant) > _MAX_INITIALS or name == tier.participant:
         name = name.replace(tier.participant, " ", 1)
+    elif tier.participant:
+        name = re.sub(rf"(?<![^\W_]){re.escape(tier.participant)}(?![^\W_])", " ", name, count=1)
     if tier.participant and not name.strip():
         return TierName("", Kind.UNKNOWN)
     return tiernames.parse(name)

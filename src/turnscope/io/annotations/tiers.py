@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from turnscope.core.conversation import Conversation
-from turnscope.core.errors import InputError, listed, quoted
+from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_TIERS
 from turnscope.core.spans import Spans
 from turnscope.io.annotations import speakers, tiernames
 from turnscope.io.annotations.labels import PAUSES, Meaning, Style, meaning
+from turnscope.io.annotations.layout import Part
 from turnscope.io.annotations.tiermap import (
     LAUGHTER_LABEL,
     LAUGHTER_SUFFIX,
@@ -21,16 +22,18 @@ from turnscope.io.annotations.tiermap import (
     Entry,
     Tier,
     TierMap,
+    is_sign,
 )
 from turnscope.io.annotations.tiernames import Kind
+from turnscope.io.annotations.tierreport import report_speaker_tier, report_use
 from turnscope.io.annotations.tierselection import ask_to_choose, map_tiers
+from turnscope.io.annotations.tiertimes import exclude_unsampled_time
 from turnscope.io.annotations.timingfile import TierChoice
 from turnscope.io.annotations.timings import UNNAMED
 from turnscope.io.annotations.transcript import Transcript
 
 _SPEAKER_ID = re.compile(r"[A-Z]{1,3}|[A-Za-z_ ]*\d+|(?i:speaker|spk)[ _]?\w")
-_SPEAKER_TIER_NAMES = {"speaker", "speakers", "spk", "turn", "turns", "diarization", "diarisation", "who"}
-_MAX_UNUSED_TIERS_IN_NOTE = 20
+_SPEAKER_TIER_NAME = re.compile(rf"{tiernames.SPEAKER_WORD}|turns?|who", re.IGNORECASE)
 
 
 def check_tier_count(count: int) -> None:
@@ -39,8 +42,11 @@ def check_tier_count(count: int) -> None:
         raise InputError(f"{count} tiers are more than the limit of {MAX_TIERS}")
 
 
-def add_tiers(transcript: Transcript, tiers: list[Tier], choice: TierChoice) -> None:
-    """Add the speech and laughter in `tiers` to a transcript, with a note of which tiers were used."""
+def add_tiers(transcript: Transcript, tiers: list[Tier], choice: TierChoice, point_tiers: Sequence[str] = ()) -> None:
+    """Add the speech and laughter in `tiers` to a transcript, with notes and parts that say what became of each.
+
+    `point_tiers` names the file's tiers of instants, which hold no speech.
+    """
     check_tier_count(len(tiers))
     repeated_names = _repeated_speech_names(tiers)
     _number_repeats(tiers)
@@ -56,6 +62,7 @@ def add_tiers(transcript: Transcript, tiers: list[Tier], choice: TierChoice) -> 
     speaker_tier = _find_speaker_tier(mapping)
     if speaker_tier is not None:
         _add_speaker_tier(transcript, speaker_tier)
+        report_speaker_tier(transcript.timings, tiers, speaker_tier, point_tiers)
         return
     used_speech = {person: _add_speech(transcript, person, mapping) for person in mapping.speech}
     for person, laughter_tiers in mapping.laughter.items():
@@ -63,7 +70,9 @@ def add_tiers(transcript: Transcript, tiers: list[Tier], choice: TierChoice) -> 
             _add_laughter(transcript, tier, person)
     for tier in mapping.shared_laughter:
         _add_laughter(transcript, tier, person=None)
-    transcript.timings.notes.append(_describe_use(tiers, used_speech, mapping))
+    report_use(transcript.timings, tiers, used_speech, mapping, point_tiers, choice)
+    exclude_unsampled_time(transcript.timings, tiers, mapping)
+    transcript.timings.participants_are_settled = bool(choice.speech) or len(mapping.speech) > 1
 
 
 def _repeated_speech_names(tiers: list[Tier]) -> list[str]:
@@ -88,6 +97,7 @@ def _take_unobserved(transcript: Transcript, tiers: list[Tier]) -> list[Tier]:
         if tier.holds_only(UNOBSERVED_LABEL):
             for start, end, _ in tier.entries:
                 transcript.timings.unobserved.extend((start or 0, end or 0))
+            transcript.timings.parts.append(Part("tier", tier.name, "unobserved time"))
         else:
             others.append(tier)
     return others
@@ -99,7 +109,7 @@ def _find_speaker_tier(mapping: TierMap) -> Tier | None:
         return None
     tiers = mapping.speech[UNNAMED]
     for tier in tiers:
-        if tier.name.strip().casefold() not in _SPEAKER_TIER_NAMES:
+        if not _SPEAKER_TIER_NAME.fullmatch(tier.name.strip()):
             continue
         names = {speaker for speaker, _ in speakers.attribute_labels(tier.labels) if speaker}
         if len(names) < 2:
@@ -117,7 +127,6 @@ def _find_speaker_tier(mapping: TierMap) -> Tier | None:
 def _add_speaker_tier(transcript: Transcript, tier: Tier) -> None:
     for (start, end, _), (speaker, what) in zip(tier.entries, speakers.attribute_labels(tier.labels), strict=True):
         transcript.add(speaker, start, end, what)
-    transcript.timings.notes.append(f"The labels of tier {quoted(tier.name)} were taken as the speakers' names.")
 
 
 def _add_speech(transcript: Transcript, person: str, mapping: TierMap) -> list[Tier]:
@@ -152,7 +161,7 @@ def _entries_outside(entries: list[Entry], spans: Spans) -> list[Entry]:
 def _meanings(entries: list[Entry], kind: Kind) -> Iterator[Meaning]:
     """Yield what each entry on a tier of speech holds."""
     labels = {label for _, _, label in entries}
-    if len(labels) == 1 and _is_sign(labels.pop()):  # one sign, such as `*`, marks each stretch of speech
+    if len(labels) == 1 and is_sign(labels.pop()):  # one sign, such as `*`, marks each stretch of speech
         yield from [Meaning.SPEECH] * len(entries)
         return
     holds_words = kind in (Kind.WORDS, Kind.PHONES)
@@ -169,29 +178,8 @@ def _add_laughter(transcript: Transcript, tier: Tier, person: str | None) -> Non
     """Add a tier of laughter, on which any label but a pause or a noise is a laugh. With no person, labels name one."""
     transcript.timings.marks_laughter = True
     for start, end, label in tier.entries:
-        if meaning(label) or _is_sign(label):
+        if meaning(label) or is_sign(label):
             transcript.add(label if person is None else person, start, end, Meaning.LAUGHTER)
-
-
-def _is_sign(label: str) -> bool:
-    return not any(map(str.isalnum, label))
-
-
-def _describe_use(tiers: list[Tier], used_speech: dict[str, list[Tier]], mapping: TierMap) -> str:
-    """Write the note that says which tier was read as what."""
-    clauses = []
-    used = set(mapping.shared_laughter)
-    for behaviour, layer in (("speech", used_speech), ("laughter", mapping.laughter)):
-        for person, sources in layer.items():
-            used.update(sources)
-            prefix = f"{person}: " if person else ""
-            names = " and ".join(quoted(tier.name) for tier in sources)
-            clauses.append(f"{prefix}{behaviour} from {names}")
-    clauses += [f"everyone's laughter from {quoted(tier.name)}" for tier in mapping.shared_laughter]
-    unused = [tier.name for tier in tiers if tier.entries and tier not in used]
-    if unused:
-        clauses.append(f"not used: {listed(unused, _MAX_UNUSED_TIERS_IN_NOTE)}")
-    return f"Tiers: {'; '.join(clauses)}."
 
 
 class OutputTier(NamedTuple):

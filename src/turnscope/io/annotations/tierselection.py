@@ -8,9 +8,12 @@ import numpy as np
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.spans import Spans
 from turnscope.io.annotations import tiernames
+from turnscope.io.annotations.coverage import share_within, take_turns
+from turnscope.io.annotations.tiercontent import Content
 from turnscope.io.annotations.tiermap import Tier, TierMap
 from turnscope.io.annotations.tiernames import Kind
 from turnscope.io.annotations.tierroles import TierRoles
+from turnscope.io.annotations.tierscreening import Screening
 from turnscope.io.annotations.timingfile import MAX_TIERS_IN_MESSAGE, TierChoice, matching_names
 
 _MAX_UNCOVERED_FRACTION = 0.05
@@ -19,6 +22,10 @@ _COVER_BRIDGE_SECONDS = 1
 """Gaps shorter than this in people's own tiers count as covered, when a tier that is nobody's is compared to them."""
 _MIN_NESTED_SPANS = 5
 """With fewer spans than this, one person's speech may lie within another's by chance."""
+_MIN_OVERLAP_OF_NOTES = 0.35
+"""The fraction of its time that a tier must share with the speakers' to confirm a name such as `Research notes`."""
+_MAX_FEEDBACK_SHARE = 0.35
+"""Listeners speak for at most this fraction of a lecturer's time."""
 _SIDES = {"left", "right", "l", "r"}
 """Words in a name such as `right hand` that are not a person."""
 
@@ -27,12 +34,14 @@ def map_tiers(tiers: list[Tier], choice: TierChoice) -> TierMap:
     """Decide which tiers hold whose speech and laughter. Parents must come before their dependants."""
     roles = TierRoles(tiers)
     chosen_laughter = _matching_tiers(choice.laughter, tiers)
+    mapping = TierMap({}, roles.kinds)
     if choice.speech:
         speech_tiers = _chosen_speech(roles, choice, chosen_laughter)
     else:
-        speech_tiers = _inferred_speech(roles, [tier for tier in tiers if tier not in chosen_laughter])
+        candidates = [tier for tier in tiers if tier not in chosen_laughter]
+        mapping.reasons = _screen(roles, candidates)
+        speech_tiers = _inferred_speech(roles, [tier for tier in candidates if tier not in mapping.reasons])
 
-    mapping = TierMap({}, roles.kinds)
     for tier in sorted(speech_tiers, key=lambda tier: roles.kinds[tier]):
         mapping.speech.setdefault(roles.people[tier], []).append(tier)
     if choice.laughter:
@@ -88,15 +97,28 @@ def _chosen_speech(roles: TierRoles, choice: TierChoice, chosen_laughter: list[T
     return tiers
 
 
+def _screen(roles: TierRoles, candidates: list[Tier]) -> dict[Tier, str]:
+    """Return why each tier is nobody's speech whose name would allow it to be, or ask if one is in doubt."""
+    screening = Screening(roles, [tier for tier in candidates if tier.entries and roles.kinds[tier].is_speech])
+    if screening.doubtful:
+        raise _ask_if_speech(roles, screening.doubtful[0])
+    if len({roles.people[tier] for tier in screening.kept}) == 1:
+        for tier in screening.reasons:
+            names = set(tier.labels)
+            if len(names) > 1 and roles.profiles[tier].labels_recur and all(name[0].isupper() for name in names):
+                raise ask_to_choose(f"the labels of tier {quoted(tier.name)} may be speakers or codes", roles.tiers)
+    return screening.reasons
+
+
 def _inferred_speech(roles: TierRoles, candidates: list[Tier]) -> list[Tier]:
     """Return the tiers that plainly hold speech, or ask if any is in doubt.
 
     A tier either has a kind in its name, as `A-words` does, or a name only, as `A` does.
     """
     speech_tiers = [tier for tier in candidates if roles.kinds[tier].is_speech]
-    _check_likely_others(roles, candidates, speakers=[roles.people[tier] for tier in speech_tiers])
-
     filled = [tier for tier in speech_tiers if tier.entries]
+    _check_likely_others(roles, candidates, speech_tiers)
+
     with_kind = [tier for tier in filled if roles.kinds[tier] is not Kind.UNKNOWN]
     name_only = [tier for tier in filled if roles.kinds[tier] is Kind.UNKNOWN]
     name_only = _name_only_speech(roles, name_only, with_kind)
@@ -116,13 +138,25 @@ def _ask_if_speech(roles: TierRoles, tier: Tier) -> InputError:
     return ask_to_choose(f"the tier {quoted(tier.name)} may or may not be a participant's speech", roles.tiers)
 
 
-def _check_likely_others(roles: TierRoles, tiers: list[Tier], speakers: list[str]) -> None:
-    """Ask about a tier such as `Head teacher`, which has more in its name than a kind and a known speaker."""
+def _check_likely_others(roles: TierRoles, tiers: list[Tier], speech_tiers: list[Tier]) -> None:
+    """Ask about a tier such as `Head teacher`, which has more in its name than a kind and a known speaker.
+
+    It is no speaker's if it is written or timed unlike speech, or if speakers' tiers state their participants.
+    """
+    speakers = [roles.people[tier] for tier in speech_tiers]
+    filled = [tier for tier in speech_tiers if tier.entries]
+    if filled and all(tier.participant for tier in filled):
+        return
     for tier in tiers:
         if roles.kinds[tier] is not Kind.LIKELY_OTHER or not tier.entries or tier.parent or tier.participant:
             continue
         other_words = set(tiernames.tokens(roles.people[tier])) - _SIDES
-        if other_words and roles.named_owner(tier, speakers) is None:
+        if not other_words or roles.named_owner(tier, speakers) is not None:
+            continue
+        is_written_otherwise = tier.name.islower() and not any(other.name.islower() for other in filled)
+        talk = Spans.union(other.speech for other in filled)
+        takes_turns = roles.profiles[tier].has_feedback or share_within(tier.speech, talk) < _MIN_OVERLAP_OF_NOTES
+        if not filled or (roles.profiles[tier].is_talk and takes_turns and not is_written_otherwise):
             raise _ask_if_speech(roles, tier)
 
 
@@ -135,9 +169,11 @@ def _name_only_speech(roles: TierRoles, name_only: list[Tier], with_kind: list[T
     people = list(dict.fromkeys(roles.people[tier] for tier in with_kind))
     of_known_people = [tier for tier in name_only if tier.name in people]
     of_new_people = [tier for tier in name_only if roles.named_owner(tier, people) is None]
-    if people and not of_known_people:
+    share_nameless_tiers = people == [""] and take_turns([tier.speech for tier in of_new_people])
+    if people and not of_known_people and not share_nameless_tiers:
         for tier in of_new_people:
-            if tier not in roles.labelled_speech and not tier.participant:
+            is_certain = tier in roles.labelled_speech or tier.participant
+            if not is_certain and not roles.acts_like_speaker(tier, with_kind):
                 raise _ask_if_speech(roles, tier)
     return of_known_people + of_new_people
 
@@ -177,7 +213,8 @@ def _check_different_people(roles: TierRoles, name_only: list[Tier]) -> None:
         if count > 1:
             raise ask_to_choose(f"several tiers may hold the speech of {quoted(person)}", roles.tiers)
     unstated = [tier for tier in name_only if not tier.participant]
-    doubt = _doubt_of_crossed_names(unstated) or _doubt_of_covering_tier(unstated) or _doubt_of_nested_tiers(unstated)
+    doubt = _doubt_of_crossed_names(unstated) or _doubt_of_covering_tier(unstated)
+    doubt = doubt or _doubt_of_nested_tiers(roles, unstated)
     if doubt:
         raise ask_to_choose(doubt, roles.tiers)
 
@@ -196,22 +233,31 @@ def _doubt_of_crossed_names(tiers: list[Tier]) -> str | None:
 
 
 def _doubt_of_covering_tier(tiers: list[Tier]) -> str | None:
-    """Look among three or more tiers for one that covers all the others, as a tier of scenes does."""
+    """Look among three or more tiers for one that covers all the others, who are more than its listeners."""
     if len(tiers) > 2:
         for tier in tiers:
             others = Spans.union(other.speech for other in tiers if other is not tier)
-            if others and _covers(tier.speech, others):
+            if others and _covers(tier.speech, others) and share_within(tier.speech, others) > _MAX_FEEDBACK_SHARE:
                 return f"the tier {quoted(tier.name)} spans everyone's speech, and may be nobody's"
     return None
 
 
-def _doubt_of_nested_tiers(tiers: list[Tier]) -> str | None:
+def _doubt_of_nested_tiers(roles: TierRoles, tiers: list[Tier]) -> str | None:
     """Look for a tier that seems to describe another, by its name or by its times."""
     with_speech = [tier for tier in tiers if tier.speech]
     for inner, outer in permutations(with_speech, 2):
-        if _extends_name(inner.name, outer.name) or _lies_within(inner.speech, outer.speech):
+        is_nested = _lies_within(inner.speech, outer.speech) and not _is_listener(roles, inner, outer)
+        if is_nested or _extends_name(inner.name, outer.name):
             return f"{quoted(inner.name)} and {quoted(outer.name)} may be one person's or two people's"
     return None
+
+
+def _is_listener(roles: TierRoles, inner: Tier, outer: Tier) -> bool:
+    """Whether a tier that lies within another is a second person's, by its name or by what and how little it holds."""
+    profile = roles.profiles[inner]
+    is_marked_alike = profile.content is not Content.TEXT and profile.is_labelled_like(roles.profiles[outer])
+    is_brief = inner.speech.duration <= _MAX_FEEDBACK_SHARE * outer.speech.duration
+    return is_brief and (profile.has_feedback or is_marked_alike or tiernames.are_alike(inner.name, outer.name))
 
 
 def _extends_name(longer: str, shorter: str) -> bool:

@@ -13,6 +13,8 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_PARTICIPANTS
 from turnscope.core.spans import Spans
+from turnscope.core.time import TICKS_PER_SECOND
+from turnscope.io.annotations.coverage import SUMS_UP, find_summary
 from turnscope.io.annotations.layout import Part
 from turnscope.io.files import errors_in
 from turnscope.io.names import natural_order, speaker_key
@@ -51,6 +53,10 @@ class Timings:
     """The format, as users call it."""
     parts: list[Part] = field(default_factory=list)
     """What was made of each tier, column or field, for `inspect`."""
+    participants_are_settled: bool = False
+    """Whether the user or the reader has already told the people from the classes that are nobody."""
+    delay: int = 0
+    """The ticks that were added to every time, because the file's own begin before zero."""
 
     @property
     def participants(self) -> list[str]:
@@ -78,10 +84,12 @@ def assemble(parts: Sequence[Timings], regions: Spans | None = None) -> Conversa
     """
     speech: dict[str, Spans] = {}
     laughter: dict[str, Spans] = {}
+    _share_one_clock(parts)
     for part in parts:
         _check_speech_is_new(part, speech)
         _add_to_layer(speech, part.speech)
         _add_to_layer(laughter, part.laughter)
+    _drop_summary(parts, speech, laughter)
     names = sorted({*speech, *laughter}, key=natural_order)
     _check_names_differ(names, parts[-1].path)
 
@@ -93,7 +101,7 @@ def assemble(parts: Sequence[Timings], regions: Spans | None = None) -> Conversa
             parts[0].recording,
             laughter=laughter if laughter_is_known else None,
             observed=observed,
-            notes=dict.fromkeys(note for part in parts for note in part.notes),
+            notes=_notes(parts),
             sources=[str(part.path.absolute()) for part in parts],
         )
 
@@ -102,6 +110,48 @@ def spans_of(edges: Edges) -> Spans:
     """Convert collected edges to a set of spans."""
     values = np.frombuffer(edges, np.int64)
     return Spans.from_ticks(values[::2], values[1::2])
+
+
+def _share_one_clock(parts: Sequence[Timings]) -> None:
+    """Delay all the parts as much as the one that is delayed most."""
+    delay = max(part.delay for part in parts)
+    for part in parts:
+        if part.delay < delay:
+            for edges in (
+                *part.speech.values(),
+                *part.laughter.values(),
+                part.observed,
+                part.unobserved,
+                part.doubtful,
+            ):
+                np.frombuffer(edges, np.int64)[:] += delay - part.delay
+            part.delay = delay
+
+
+def _drop_summary(parts: Sequence[Timings], speech: dict[str, Spans], laughter: Mapping[str, Spans]) -> None:
+    """Take out of `speech` a class that only marks whenever anyone speaks, and tell the user in its part."""
+    name = find_summary(speech)
+    if name is None or name in laughter:
+        return
+    source = next(part for part in parts if name in part.speech)
+    if source.participants_are_settled:
+        return
+    alone = speech.pop(name) - Spans.union(speech.values())
+    report = Part("class", name, f"left out: {SUMS_UP}")
+    if report not in source.parts:
+        source.parts.append(report)
+        source.notes.append(
+            f"{quoted(name)} is no participant: {SUMS_UP}. It was left out, with the {alone.duration:.1f} s "
+            "in which it is alone."
+        )
+
+
+def _notes(parts: Sequence[Timings]) -> list[str]:
+    notes = list(dict.fromkeys(note for part in parts for note in part.notes))
+    if parts[0].delay:
+        seconds = parts[0].delay / TICKS_PER_SECOND
+        notes.append(f"Speech starts before zero, so all times are {seconds:g} s later than in the input.")
+    return notes
 
 
 def _check_speech_is_new(part: Timings, earlier_speech: Mapping[str, Spans]) -> None:

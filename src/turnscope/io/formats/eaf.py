@@ -6,24 +6,20 @@ and takes the times of the annotation in the parent tier that it refers to.
 
 import re
 from html import escape
-from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
-from turnscope.core.time import TICKS_PER_SECOND, milliseconds, ticks
-from turnscope.io.annotations.tiermap import Entry, Tier
+from turnscope.core.time import TICKS_PER_SECOND, milliseconds
+from turnscope.io.annotations.tiermap import Entry, Tier, resolve_empty_labels
 from turnscope.io.annotations.tiers import add_tiers, check_tier_count, tiers_of
+from turnscope.io.annotations.tiertimes import signed_ticks, start_at_zero
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
 from turnscope.io.xml import parse_xml
 
 _NO_PARTICIPANT = re.compile("unknown|unspecified|none", re.IGNORECASE)
-_UNTRANSCRIBED = "?"
-"""A label that `meaning` takes as speech."""
-_GAPLESS_SHARE = 0.75
-"""A tier counts as having no gaps if this share of its annotations start where the one before ends."""
 
 type _Id = str | None
 """The value of an attribute that names a slot, an annotation or a tier, or None where it is missing."""
@@ -38,10 +34,14 @@ def read(file: TimingFile) -> list[Timings]:
         raise InputError(f"not an ELAN file: its root element is {quoted(root.tag)}")
     _check_time_units(root)
     origin = _time_origin(root)
-    tiers = _read_tiers(root, _read_slots(root, origin))
+    slots = _read_slots(root, origin)
+    tiers = _read_tiers(root, slots)
 
     transcripts = Transcripts(file.path)
     transcript = transcripts.of()
+    transcript.timings.format = "ELAN annotation file"
+    if min(filter(None, slots.values()), default=0) < 0:
+        transcript.timings.delay = start_at_zero(tiers)
     add_tiers(transcript, tiers, file.tiers)
     if origin:
         seconds = origin / TICKS_PER_SECOND
@@ -79,7 +79,7 @@ def _parse_milliseconds(value: str | None) -> int | None:
     if not value or value == "-1":
         return None
     try:
-        return ticks(float(value) / 1000)
+        return signed_ticks(float(value) / 1000)
     except ValueError:
         raise InputError(f"{quoted(value)} is not a time in milliseconds within the limits") from None
 
@@ -87,6 +87,11 @@ def _parse_milliseconds(value: str | None) -> int | None:
 def _read_tiers(root: Element, slots: _SlotTimes) -> list[Tier]:
     tiers: dict[_Id, Tier] = {}
     annotation_times: _AnnotationTimes = {}
+    controlled_types = {
+        element.get("LINGUISTIC_TYPE_ID")
+        for element in root.iterfind("LINGUISTIC_TYPE")
+        if element.get("CONTROLLED_VOCABULARY_REF")
+    }
     for element in _parents_first(root.findall("TIER")):
         alignable = element.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
         if alignable:
@@ -97,11 +102,12 @@ def _read_tiers(root: Element, slots: _SlotTimes) -> list[Tier]:
         participant = element.get("PARTICIPANT", "").strip()
         tiers[name] = Tier(
             name,
-            _resolve_empty_labels(entries),
+            resolve_empty_labels(entries),
             "" if _NO_PARTICIPANT.fullmatch(participant) else participant,
             element.get("LINGUISTIC_TYPE_REF", ""),
             tiers.get(element.get("PARENT_REF")),
             own_times=bool(alignable),
+            controlled=element.get("LINGUISTIC_TYPE_REF", "") in controlled_types,
         )
     return list(tiers.values())
 
@@ -167,15 +173,6 @@ def _reference_entries(tier: Element, times: _AnnotationTimes) -> list[Entry]:
 
 def _label(annotation: Element) -> str:
     return annotation.findtext("ANNOTATION_VALUE", "").strip()
-
-
-def _resolve_empty_labels(entries: list[Entry]) -> list[Entry]:
-    """An empty annotation is speech not yet transcribed, unless the tier came from Praat and has no gaps."""
-    labelled = [(start, end, label) for start, end, label in entries if label]
-    touching = sum(end == next_start for (_, end, _), (next_start, _, _) in pairwise(entries))
-    if labelled and touching >= _GAPLESS_SHARE * (len(entries) - 1):
-        return labelled
-    return [(start, end, label or _UNTRANSCRIBED) for start, end, label in entries]
 
 
 def render(talk: Conversation) -> str:

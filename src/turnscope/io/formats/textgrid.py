@@ -6,6 +6,7 @@ does this reader, which unlike praatio's keeps a time's sign and notices a file 
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 
 from turnscope.core.conversation import Conversation
@@ -14,6 +15,7 @@ from turnscope.core.spans import Spans
 from turnscope.core.time import format_seconds, ticks
 from turnscope.io.annotations.tiermap import Tier
 from turnscope.io.annotations.tiers import add_tiers, tiers_of
+from turnscope.io.annotations.tiertimes import signed_ticks, start_at_zero
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
@@ -52,13 +54,32 @@ def read(file: TimingFile) -> list[Timings]:
             raise InputError(f"holds a Praat {quoted(object_class)}, not a TextGrid")
     start = tokens.take_number()
     end = tokens.take_number()
-    tiers = _read_chronological(tokens) if chronological else _read_tier_by_tier(tokens)
+    first = signed_ticks(start, "xmin")
+    grid = _Grid(earliest=min(first, 0))
+    if chronological:
+        _read_chronological(tokens, grid)
+    else:
+        _read_tier_by_tier(tokens, grid)
 
     transcripts = Transcripts(file.path)
     transcript = transcripts.of()
-    transcript.timings.observed.extend((ticks(max(start, 0), "xmin"), ticks(end, "xmax")))
-    add_tiers(transcript, tiers, file.tiers)
+    timings = transcript.timings
+    timings.format = "Praat TextGrid"
+    if first < 0:
+        timings.delay = start_at_zero(grid.tiers)
+    timings.observed.extend(max(edge + timings.delay, 0) for edge in (first, signed_ticks(end, "xmax")))
+    add_tiers(transcript, grid.tiers, file.tiers, grid.point_tiers)
     return transcripts.finish()
+
+
+@dataclass
+class _Grid:
+    """The tiers that have been read so far."""
+
+    earliest: int
+    """No interval starts before this time in ticks, which is zero unless the grid's own start is negative."""
+    tiers: list[Tier] = field(default_factory=list)
+    point_tiers: list[str] = field(default_factory=list)
 
 
 class _Tokens:
@@ -115,45 +136,44 @@ class _Tokens:
         return self._tokens[index]
 
 
-def _read_tier_by_tier(tokens: _Tokens) -> list[Tier]:
+def _read_tier_by_tier(tokens: _Tokens, grid: _Grid) -> None:
     """Read the long or the short form, in which each tier's entries follow its header."""
-    tiers = []
     tier_count = 0 if tokens.exhausted else tokens.take_count()
     for _ in range(tier_count):
-        tier = _read_tier_header(tokens)
+        tier = _read_tier_header(tokens, grid)
         for _ in range(tokens.take_count()):
-            _read_entry(tokens, tier)
-        if tier is not None:
-            tiers.append(tier)
+            _read_entry(tokens, tier, grid.earliest)
     if not tokens.exhausted:
         raise tokens.error("the file goes on after its last tier: a count of tiers or intervals is too low")
-    return tiers
 
 
-def _read_chronological(tokens: _Tokens) -> list[Tier]:
+def _read_chronological(tokens: _Tokens, grid: _Grid) -> None:
     """Read the form in which all headers come first, and each entry starts with the number of its tier."""
     tier_count = tokens.take_count()
-    tiers = {float(number): _read_tier_header(tokens) for number in range(1, tier_count + 1)}
+    tiers = {float(number): _read_tier_header(tokens, grid) for number in range(1, tier_count + 1)}
     while not tokens.exhausted:
         number = tokens.take_number()
         if number not in tiers:
             raise tokens.error(f"there is no tier {number:g}")
-        _read_entry(tokens, tiers[number])
-    return [tier for tier in tiers.values() if tier is not None]
+        _read_entry(tokens, tiers[number], grid.earliest)
 
 
-def _read_tier_header(tokens: _Tokens) -> Tier | None:
-    """Return an interval tier without its entries, or None for a tier of points."""
+def _read_tier_header(tokens: _Tokens, grid: _Grid) -> Tier | None:
+    """Add a tier to the grid. Return an interval tier without its entries, or None for a tier of points."""
     tier_class = tokens.take_string()
     name = tokens.take_string()
     if tier_class not in ("IntervalTier", "TextTier", "PointTier"):
         raise tokens.error(f"expected a tier, not {quoted(tier_class)}: a count of intervals may be wrong")
     tokens.take_number()  # xmin
     tokens.take_number()  # xmax
-    return Tier(name, []) if tier_class == "IntervalTier" else None
+    if tier_class != "IntervalTier":
+        grid.point_tiers.append(name)
+        return None
+    grid.tiers.append(Tier(name, []))
+    return grid.tiers[-1]
 
 
-def _read_entry(tokens: _Tokens, tier: Tier | None) -> None:
+def _read_entry(tokens: _Tokens, tier: Tier | None, earliest: int) -> None:
     """Add the next interval to `tier` if it has a label. Without a tier, pass over a point's time and mark."""
     if tier is None:
         tokens.take_number()
@@ -166,7 +186,8 @@ def _read_entry(tokens: _Tokens, tier: Tier | None) -> None:
     label = tokens.take_string().strip()
     if label:
         try:
-            tier.entries.append((ticks(start, "start"), ticks(end, "end"), label))
+            convert = signed_ticks if start < 0 and signed_ticks(start, "start") >= earliest else ticks
+            tier.entries.append((convert(start, "start"), convert(end, "end"), label))
         except InputError as error:
             raise tokens.error(error.cause) from None
 
