@@ -159,15 +159,6 @@ def test_a_bad_file_gets_one_line(here, run, name, content, message):
     assert not Path("out").exists()
 
 
-@pytest.mark.parametrize("extension", ["wav", "flac", "ogg", "mp3", "aiff", "w64", "rf64", "au", "sph"])
-def test_truncated_audio_is_refused(here, run, extension):
-    path = Path(f"call.{extension}")
-    soundfile.write(path, render(TALK).T, RATE, format="NIST" if extension == "sph" else extension)
-    assert run("stats", path)[0] == 0
-    here(path, path.read_bytes()[: path.stat().st_size * 2 // 3])
-    assert f"{path}: the audio file is truncated" in refused(run("stats", path))
-
-
 @pytest.mark.parametrize("name", ["headless.mp3", "misnamed.wav"])
 def test_an_mp3_without_a_length_header_is_read_to_its_end(here, name):
     loud_start = np.random.default_rng(0).normal(0, 0.1, (30 * 48_000, 2))

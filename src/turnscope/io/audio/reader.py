@@ -13,7 +13,6 @@ type Samples = NDArray[np.float32]
 
 READ_FRAMES = 2**16
 """How many samples of each channel are decoded at a time."""
-TRUNCATED = "the audio file is truncated: it ends before its header says it does"
 
 _LARGEST_SAMPLE = 2**32
 

@@ -81,10 +81,9 @@ def test_a_title_that_is_not_utf_8_does_no_harm(here):
     assert onsets(path) == pytest.approx({"ch1": 1, "ch2": 3}, abs=0.01)
 
 
-def test_a_video_that_is_cut_short_or_mute_is_refused(here):
+def test_a_video_that_is_cut_short_has_a_note_and_a_mute_one_is_refused(here):
     whole = write("a.mkv", "pcm_s16le", [burst(1)], True).read_bytes()
-    with pytest.raises(ts.InputError, match="truncated"):
-        ts.load(here("cut.mkv", whole[: len(whole) // 2]))
+    assert "is truncated" in ts.load(here("cut.mkv", whole[: len(whole) // 2])).notes[0]
     with pytest.raises(ts.InputError, match="no audio stream"):
         ts.load(write("mute.mp4", "aac", [], True))
 
@@ -139,5 +138,11 @@ def test_sphere_plain_and_compressed(here):
     header = f"NIST_1A\n   1024\n{fields}sample_coding -s26 pcm,embedded-shorten-v2.00\nend_head\n"
     packed = header.ljust(1024).encode() + shorten(samples)
     assert onsets(Path("plain.sph"), here("packed.sph", packed)) == pytest.approx({"plain": 2, "packed": 2}, abs=0.01)
-    with pytest.raises(ts.InputError, match="truncated"):
-        ts.load(here("cut.sph", packed[: len(packed) // 2]))
+    assert "is truncated" in ts.load(here("cut.sph", packed[: len(packed) // 2])).notes[0]
+
+
+def test_streams_stay_in_step_when_a_broadcasts_clock_restarts(here):
+    first = write("a.ts", "mp2", [burst(1), burst(3)], True, sent=lambda stream, time: not stream or time < 5)
+    tracks = Tracks.open([here("twice.ts", first.read_bytes() * 2)])
+    second_half = np.hstack(list(tracks.blocks(8000, 8000)))[:, 6 * 8000 :]
+    assert (np.abs(second_half) > 0.1).argmax(axis=1) / 8000 == pytest.approx([1, 3], abs=0.04)
