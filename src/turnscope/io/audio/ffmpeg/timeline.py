@@ -111,5 +111,5 @@ def _matching(stream: Packets, fullest: Packets, firsts: NDArray[np.intp]) -> ND
         earliest = max(near - _INTERLEAVED_PACKETS, matches[-1] + 1 if matches else 0)
         nearby = steps[earliest : near + _INTERLEAVED_PACKETS]
         has_step = nearby.max(initial=0) > _RESTART_SECONDS
-        matches.append(earliest + nearby.argmax() if has_step else near)
+        matches.append(int(earliest + nearby.argmax() if has_step else near))
     return np.maximum.accumulate(matches)
