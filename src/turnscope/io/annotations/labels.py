@@ -40,6 +40,7 @@ PAUSES = frozenset(
 )
 """Labels, in lower case, that stand for a stretch without speech."""
 _SOUNDS = frozenset({"breath", "inbreath", "outbreath", "cough", "coughs", "music", "click", "sigh", "applause"})
+_CODES = PAUSES | _SOUNDS
 _NEVER_SAID = frozenset({"sil", "nonspeech", "non-speech", "non_speech", "no speech", "inbreath", "outbreath"})
 """The codes that are no answer to any question."""
 _LAUGHS = frozenset({"laugh", "laughs", "laughter", "laughing", "chuckle", "chuckles", "giggle", "giggles"})
@@ -103,7 +104,7 @@ def meaning(label: str, style: Style = Style.UTTERANCE) -> Meaning:
         text = _STYLE_TAG.sub("", _BOLD.sub(r"\1", text)).strip()
     if style is not Style.WORD:
         is_code = text in _NEVER_SAID or label in ("silence", "SILENCE")
-        if is_code or (style is Style.UTTERANCE and (text in PAUSES or text in _SOUNDS)):
+        if is_code or (style is Style.UTTERANCE and text in _CODES):
             return Meaning.NOTHING
         if text in _LAUGHS or _SPELLED_LAUGH.fullmatch(text):
             return Meaning.LAUGHTER
@@ -122,7 +123,7 @@ def meanings(labels: Sequence[str], style: Style = Style.TRANSCRIPT) -> list[Mea
     counts = Counter(labels)
     by_label = {label: meaning(label, style) for label in counts}
     spoken = [label for label, what in by_label.items() if what is Meaning.SPEECH]
-    maybe_codes = [label for label in spoken if label.lower() in PAUSES or label.lower() in _SOUNDS]
+    maybe_codes = [label for label in spoken if label.lower() in _CODES]
     holds_only_codes = len(spoken) == len(maybe_codes) + 1 and counts.total() > len(counts)
     min_uses = max(_MIN_USES_OF_CODE, _MIN_SHARE_OF_CODE * counts.total())
     for label in maybe_codes:

@@ -5,19 +5,20 @@ import math
 import re
 import sys
 from collections.abc import Iterator
-from itertools import chain
 
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.time import optional_ticks, parse_seconds, ticks
 
 NOT_GIVEN = "<NA>"
 """What stands in a field that has no value."""
+EMPTY_ROWS = re.compile(r"[ \t\n,;|]*+")
+"""Lines without any content, also as a spreadsheet saves them."""
+
+_BLOCK_CHARACTERS = 2**16
 
 _SEPARATOR = re.compile(r"[,;|\t]")
 _PLAIN_FIELD = re.compile(r"[\w.-]+")
 _EMPTY_ROW_CHARACTERS = ' \t,;|"'
-_EMPTY_ROWS = re.compile(r"[ \t\n,;|]*+")
-_BLOCK_CHARACTERS = 2**16
 _COMMENT_STARTS = (";", "#")
 _MIN_RECORD_CELLS = 3
 """A row with fewer filled cells is a title, and its empty cells are not missing fields."""
@@ -28,28 +29,24 @@ WITH_THOUSANDS_COMMAS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _THOUSANDS_OR_DECIMAL_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
-def filled_blocks(text: str, size: int = _BLOCK_CHARACTERS, end: int | None = None) -> Iterator[tuple[int, str]]:
-    """Yield whole lines, about `size` characters at a time, with the number of the first and without the last break.
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the lines with their numbers from 1.
 
-    Blocks of nothing but empty rows are passed over, so that millions of those cost little time and no memory.
-    Only the text before `end` is read.
+    Whole blocks of empty rows are passed over, so that millions of those cost little time and no memory.
     """
-    end = len(text) if end is None else end
     start = 0
     number = 1
-    while start < end:
-        stop = text.find("\n", start + size, end)
+    while start < len(text):
+        stop = text.find("\n", start + _BLOCK_CHARACTERS)
         if stop < 0:
-            stop = end
-        if not _EMPTY_ROWS.fullmatch(text, start, stop):
-            yield number, text[start:stop]
-        number += text.count("\n", start, stop) + 1
+            stop = len(text)
+        if EMPTY_ROWS.fullmatch(text, start, stop):
+            number += text.count("\n", start, stop) + 1
+        else:
+            lines = text[start:stop].split("\n")
+            yield from enumerate(lines, number)
+            number += len(lines)
         start = stop + 1
-
-
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Yield the lines with their numbers from 1. Long runs of empty rows may be passed over."""
-    return chain.from_iterable(enumerate(block.split("\n"), number) for number, block in filled_blocks(text))
 
 
 def records(text: str, width: int) -> Iterator[tuple[int, list[str]]]:

@@ -8,7 +8,7 @@ On a file of 100,000 lines this parses more than twice as fast as reading line b
 slower. `benchmarks/timings_speed.py` has a row for the gain.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from turnscope.core.limits import MAX_SECONDS
 from turnscope.core.time import TICKS_PER_SECOND
-from turnscope.io.annotations.records import filled_blocks
+from turnscope.io.annotations.records import EMPTY_ROWS
 
 BLOCK_CHARACTERS = 2**21
 """How much text is grouped at a time, so that the work stays in the processor's cache."""
@@ -98,14 +98,21 @@ def group_lines(text: str) -> Iterator[LineGroup]:
     """
     last_break = max(text.rfind("\n"), 0)
     tail_start = text.rfind("\n", 0, last_break) + 1
-    for number, block in filled_blocks(text, BLOCK_CHARACTERS, max(tail_start - 1, 0)):
-        yield from _group_block(block.encode() + b"\n", number)
-    for number, line in enumerate(text[tail_start:].split("\n"), text.count("\n", 0, tail_start) + 1):
-        yield LineGroup(number, line, None)
+    start = 0
+    number = 1
+    while start < tail_start:
+        stop = text.index("\n", min(start + BLOCK_CHARACTERS, tail_start) - 1) + 1
+        if EMPTY_ROWS.fullmatch(text, start, stop):
+            number += text.count("\n", start, stop)
+        else:
+            number += yield from _group_block(text[start:stop].encode(), number)
+        start = stop
+    for offset, line in enumerate(text[tail_start:].split("\n")):
+        yield LineGroup(number + offset, line, None)
 
 
-def _group_block(data: bytes, first_number: int) -> Iterator[LineGroup]:
-    """Yield the groups of the lines in `data`, which ends in a line break."""
+def _group_block(data: bytes, first_number: int) -> Generator[LineGroup, None, int]:
+    """Yield the groups of the lines in `data`, which ends in a line break, and return how many lines it has."""
     # The padding lets `_packed` take a window of full width from the last line too.
     padded = np.frombuffer(data + bytes(_MAX_LINE_BYTES + _WORD_BYTES), np.uint8)
     layout = _find_layout(padded[: len(data)])
@@ -127,6 +134,7 @@ def _group_block(data: bytes, first_number: int) -> Iterator[LineGroup]:
         if second < end:
             repeats = Repeats(edges[_SPAN_BYTES * second : _SPAN_BYTES * end], block, order[second:end])
         yield LineGroup(first_number + row, block.line(row), repeats)
+    return len(order)
 
 
 def _find_layout(data: _Bytes) -> _Layout:

@@ -45,7 +45,8 @@ _SORT_OF_SPEAKER = re.compile(r"speaker[ _.-]?(?:type|role|class|code|tag)", re.
 """In a table of timings, such a column says who speaks if no other does."""
 _ROLES_WITH_ID = {"speaker", "recording", "channel"}
 
-_JOINED_ENDING = re.compile(r"(?<=[a-z])(time|name|ms)$", re.IGNORECASE)  # as in `starttime`
+_JOINED_ENDING = re.compile(r"((?<=[a-z])(?:time|name|ms)|(?:(?<=^t)|(?<=^unit))(?:start|end))$", re.IGNORECASE)
+"""As in `starttime`, `tend` and `unitstart`."""
 _MAX_TITLE_CHARACTERS = 80
 
 TIME_ROLES = ("start", "end", "duration")

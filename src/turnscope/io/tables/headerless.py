@@ -114,6 +114,8 @@ def _elan_roles(rows: list[list[str]], first_time: int, separator: str) -> dict[
     texts = [cells[text_index] if text_index < len(cells) else "" for cells in rows]
 
     is_certain = has_durations or notations > 1
+    if 2 * sum(length > 0 for length in lengths) <= len(lengths):
+        return {}
     if not has_durations and sum(length < 0 for length in lengths) > _MAX_EDITED_SHARE * len(lengths):
         return {}  # the second time is a duration, or something else
     if not is_certain and not (separator == "\t" and _looks_like_tiers(rows, first_time, texts)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from statistics import median_low
 
 from turnscope.core.errors import InputError, quoted
 from turnscope.io.annotations import speakers, tiernames
@@ -95,7 +96,8 @@ def _find_speakers(table: TimedTable, speakers_are_chosen: bool) -> tuple[list[A
 def _check_no_column_of_names(table: TimedTable) -> None:
     """Refuse to read a table as one person's if a column with an unknown title seems to name the speakers."""
     known_indices = {column.index for column in table.by_role.values()}
-    for index in range(min(len(table.header), max((len(cells) for _, cells in table.rows), default=0))):
+    usual_width = median_low([len(cells) for _, cells in table.rows] or [0])
+    for index in range(min(len(table.header), usual_width)):
         if index in known_indices:
             continue
         values = table.cells_at(index)

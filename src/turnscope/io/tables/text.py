@@ -37,10 +37,13 @@ class TextTable:
     """The lines among the rows that are headings, comments or totals."""
     format: str = "table"
     """What users call such a file."""
+    _columns: dict[int, list[str]] = field(default_factory=dict, init=False)
 
     def cells_at(self, index: int) -> list[str]:
-        """Return a column's cells, without white space around them."""
-        return [cells[index].strip() if index < len(cells) else "" for _, cells in self.rows]
+        """Return a column's cells, without white space around them. Once this is called, the rows must not change."""
+        if index not in self._columns:
+            self._columns[index] = [cells[index].strip() if index < len(cells) else "" for _, cells in self.rows]
+        return self._columns[index]
 
     def cells(self, role: str) -> list[str]:
         """Return the column of a role, or empty cells if the table has none."""
@@ -169,7 +172,11 @@ def _sort_rows(rows: list[Row], table: TextTable, separator: str) -> None:
         names = {cells[0] for _, cells in rows if any(cells[1:]) and cells[0][:1] != "#"}
         speakers = {name for name in names if name and not _SUMMARY_TITLE.fullmatch(name.strip())}
 
+    width = len(table.header)
     for number, cells in rows:
+        if len(cells) == width and "start" in by_role and _starts_like_data(cells, key_column.index):
+            table.rows.append((number, cells))
+            continue
         filled = [cell for cell in cells if cell.strip()]
         repeats_header = len(cells) > key_column.index and cells[key_column.index] == key_column.title
         if not filled or repeats_header:
@@ -180,10 +187,15 @@ def _sort_rows(rows: list[Row], table: TextTable, separator: str) -> None:
         # Such a row may also be a speaker's, with no times.
         if (is_comment or is_heading or is_summary) and cells[0] not in speakers:
             table.other_lines.append(number)
-        elif len(cells) > len(table.header):
-            table.rows.append((number, _rejoin_text((number, cells), len(table.header), by_role, separator)))
+        elif len(cells) > width:
+            table.rows.append((number, _rejoin_text((number, cells), width, by_role, separator)))
         else:
             table.rows.append((number, cells))
+
+
+def _starts_like_data(cells: list[str], start_index: int) -> bool:
+    """A quick test that most rows pass: the start is a number, no cell is empty, and the first begins no comment."""
+    return cells[start_index][:1].isdigit() and all(cells) and cells[0][0] != "#"
 
 
 def _is_bare_summary(cells: list[str], by_role: dict[str, Column]) -> bool:

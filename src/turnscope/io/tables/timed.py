@@ -25,17 +25,17 @@ class TimedTable(TextTable):
     """A table of timings without its totals. `time_unit` is the user's, for the columns whose titles state none."""
 
     def __init__(self, table: TextTable, time_unit: float | None) -> None:
-        super().__init__(table.header, table.by_role, table.rows, table.other_lines, table.format)
         stated_unit = titled_unit(table.by_role) or time_unit
         self.unit = stated_unit or guess_unit(table)
         self._unit_is_guessed = not stated_unit and self.unit != 1
         self.starts, self.ends = read_times(table, self.unit)
-        if summaries := find_summaries(table, self.starts, self.ends):
-            self.other_lines = sorted([*self.other_lines, *(self.rows[index][0] for index in summaries)])
-            kept = [index for index in range(len(self.rows)) if index not in summaries]
-            self.rows = [self.rows[index] for index in kept]
-            self.starts = [self.starts[index] for index in kept]
-            self.ends = [self.ends[index] for index in kept]
+        rows = table.rows.copy()
+        other_lines = table.other_lines.copy()
+        for index in sorted(find_summaries(table, self.starts, self.ends), reverse=True):
+            number, _ = rows.pop(index)
+            other_lines.append(number)
+            del self.starts[index], self.ends[index]
+        super().__init__(table.header, table.by_role, rows, sorted(other_lines), table.format)
 
     def recordings(self) -> list[str]:
         """Return each row's recording. ELAN gives it as the name of its own file."""

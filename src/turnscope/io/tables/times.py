@@ -3,7 +3,13 @@
 import math
 
 from turnscope.core.errors import InputError, quoted
-from turnscope.core.time import SECONDS_PER_HOUR, SECONDS_PER_MILLISECOND, SECONDS_PER_MINUTE, TICKS_PER_SECOND
+from turnscope.core.time import (
+    SECONDS_PER_HOUR,
+    SECONDS_PER_MILLISECOND,
+    SECONDS_PER_MINUTE,
+    TICKS_PER_SECOND,
+    optional_ticks,
+)
 from turnscope.io.annotations.records import TimeReader
 from turnscope.io.tables.header import TIME_ROLES, Column
 from turnscope.io.tables.text import TextTable, summary_title
@@ -67,9 +73,15 @@ def read_times(table: TextTable, unit: float) -> tuple[Times, Times]:
             line, _ = table.rows[index]
             raise error.at(line) from None
 
-    indices = range(len(table.rows))
-    starts = [time_in("start", index) for index in indices]
-    ends = [time_in("end", index) if "end" in texts else None for index in indices]
+    def times_in(role: str) -> Times:
+        try:  # the usual column, of plain numbers, needs no closer look
+            own_unit = table.by_role[role].unit or unit
+            return [optional_ticks(float(text) * own_unit, role) for text in texts[role]]
+        except ValueError:
+            return [time_in(role, index) for index in range(len(table.rows))]
+
+    starts = times_in("start")
+    ends: Times = times_in("end") if "end" in texts else [None] * len(starts)
     if "duration" in texts:
         for index, start in enumerate(starts):
             if start is not None and ends[index] is None:

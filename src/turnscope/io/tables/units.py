@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from turnscope.core.errors import InputError
-from turnscope.core.time import SECONDS_PER_MILLISECOND, SECONDS_PER_MINUTE
+from turnscope.core.errors import InputError, quoted
+from turnscope.core.time import SECONDS_PER_MILLISECOND, SECONDS_PER_MINUTE, parse_seconds
 from turnscope.io.annotations.records import WITH_THOUSANDS_COMMAS
 
-_BARE_NUMBER = re.compile(r"\d{1,15}(?:[.,]\d{1,20})?")
-_SAMPLED_ROWS = 2000
-"""The first so many rows of a table are enough to judge its unit."""
+_BARE_NUMBER = re.compile(r"\d[\d.,\s]{0,40}(?:[eE][-+]?\d\d?)?")
+_SAMPLED_ROWS = 200
+"""The first so many timed rows of a table are enough to judge its unit."""
+_FIRST_CELLS = 4
+"""The times of the first two rows, of which some are under a second if they are milliseconds."""
 
 # As seconds, the usual length or distance of these would be unlike any talk.
 _LONG_UTTERANCE = 120
@@ -82,11 +84,19 @@ def find_unit(
 
 def _spans(starts: Sequence[str], ends: Sequence[str], texts: Sequence[str], are_durations: bool) -> list[_Span]:
     """Return the first rows that have a length, passing over missing and impossible times."""
-    starts, ends = starts[:_SAMPLED_ROWS], ends[:_SAMPLED_ROWS]
-    comma = "" if _commas_mark_thousands([*starts, *ends]) else "."
+    sampled = list(islice((index for index, end in enumerate(ends) if end[:1].isdigit()), _SAMPLED_ROWS))
+    cells = [column[index] for index in sampled for column in (starts, ends)]
+    if _marks_thousands(".", cells):
+        example = quoted(next(cell for cell in cells if "." in cell))
+        raise InputError(
+            f"{example} may be seconds, or thousands of milliseconds; pass --time-unit s, or remove the points and "
+            "pass --time-unit ms"
+        )
+    comma = "" if _marks_thousands(",", cells) else ","
     spans = []
-    for index, cells in enumerate(zip(starts, ends, strict=True)):
-        start, end = (_number(cell, comma) for cell in cells)
+    for index in sampled:
+        start = _number(starts[index], comma)
+        end = _number(ends[index], comma)
         origin = 0.0 if are_durations else start
         if origin is not None and end is not None and end > origin:
             spans.append(_Span(start, end - origin, texts[index] if texts else ""))
@@ -94,16 +104,19 @@ def _spans(starts: Sequence[str], ends: Sequence[str], texts: Sequence[str], are
 
 
 def _number(cell: str, comma: str) -> float | None:
-    cell = cell.replace(",", comma)
-    return float(cell) if _BARE_NUMBER.fullmatch(cell) else None
+    try:
+        return parse_seconds(cell.replace(",", comma)) if _BARE_NUMBER.fullmatch(cell) else None
+    except InputError:
+        return None  # it is refused with its line when the times are read
 
 
-def _commas_mark_thousands(cells: list[str]) -> bool:
-    """Whether the numbers are like `420` and `2,870`. With three decimals after a comma, the first would have some."""
-    with_commas = [cell for cell in cells if "," in cell]
-    if not with_commas or not all(map(WITH_THOUSANDS_COMMAS.fullmatch, with_commas)):
+def _marks_thousands(mark: str, cells: list[str]) -> bool:
+    """Whether the numbers are like `420` and `2,870`, in the order of their rows, so that `mark` is no decimal mark."""
+    marked = [cell.replace(mark, ",") for cell in cells if mark in cell]
+    if not marked or not all(map(WITH_THOUSANDS_COMMAS.fullmatch, marked)):
         return False
-    return any(cell.count(",") > 1 or (len(cell) == len("999") and cell.isdecimal()) for cell in cells)
+    begins_in_hundreds = any(len(cell) == len("999") and cell.isdecimal() for cell in cells[:_FIRST_CELLS])
+    return begins_in_hundreds or any(cell.count(",") > 1 for cell in marked)
 
 
 def _are_whole(spans: list[_Span]) -> bool:
