@@ -85,3 +85,11 @@ def test_a_column_for_each_tier(here, notations, titles):
 def test_other_tables_without_a_header_need_their_columns_named(here, rows):
     with pytest.raises(ts.InputError, match="--columns"):
         ts.load(here("a.txt", text_of(rows)))
+
+
+def test_elans_titles_over_a_speaker_and_a_text(here):
+    rows = [[*times(start, end, ["msec"], durations=False), name, text] for name, start, end, text in ROWS]
+    path = here("a.txt", text_of([["Begin Time - msec", "End Time - msec", "Puhuja", "Puhe"], *rows]))
+    with pytest.raises(ts.InputError, match="--columns speaker=3"):
+        ts.load(path)
+    assert layers(ts.load(path, columns="speaker=3")) == (EXPECTED, None)

@@ -18,9 +18,8 @@ def scaled(factor, offset=0):
     return [(round(start * factor) + offset, round(end * factor) + offset) for start, end in MILLISECONDS]
 
 
-@pytest.mark.parametrize("offset", [0, 0.25])
-def test_the_rate_of_speech_shows_milliseconds(here, offset):
-    talk = ts.load(here("a.csv", table(scaled(1, offset), SAID)))
+def test_the_rate_of_speech_shows_milliseconds(here):
+    talk = ts.load(here("a.csv", table(MILLISECONDS, SAID)))
     assert talk.speech["A"].duration == pytest.approx(4.39)
     assert talk.notes == ("The times were read as milliseconds.",)
 
@@ -31,6 +30,7 @@ def test_the_rate_of_speech_shows_milliseconds(here, offset):
         table(MILLISECONDS),
         table([*MILLISECONDS, ("NA", "NA"), (-1, -1)]),
         table(scaled(1, 0.25)),
+        table(scaled(1, 0.25), SAID),
         table(scaled(16), SAID),  # samples
         table([(300, 1100), (1520, 1630), (2000, 2100), (2500, 2610), (3000, 3095)]),
         table([(300, 380), (380, 470)], ["a", "b"], "word"),

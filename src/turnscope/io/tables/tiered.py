@@ -42,7 +42,10 @@ def find_tier_columns(table: TimedTable) -> list[int]:
     check_tier_count(len(indices))
     columns = {index: table.cells_at(index) for index in indices}
     if is_elan:
-        return indices if sum(map(any, columns.values())) > 1 else []
+        # Columns that are all filled in every row describe those rows, as a speaker and a text do.
+        full_count = sum(map(all, columns.values()))
+        partial_count = sum(map(any, columns.values())) - full_count
+        return indices if partial_count > 1 or partial_count == full_count == 1 else []
 
     partial = {index: cells for index, cells in columns.items() if _holds_text(cells) and not all(cells)}
     filled_counts = [sum(map(bool, cells)) for cells in zip(*partial.values(), strict=True)]

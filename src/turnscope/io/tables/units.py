@@ -74,8 +74,7 @@ def find_unit(
     if _is_rate_of_speech(per_character):
         return 1.0
     fits_milliseconds = _is_rate_of_speech(per_character * SECONDS_PER_MILLISECOND)
-    # Beside starts with decimals, only the durations may be milliseconds.
-    if fits_milliseconds and (_are_whole(spans) or not are_durations):
+    if fits_milliseconds and _are_whole(spans):
         return SECONDS_PER_MILLISECOND
     if fits_milliseconds or _are_too_long(spans, are_words):
         raise InputError("the times look like milliseconds; pass --time-unit ms if they are, or else --time-unit s")
