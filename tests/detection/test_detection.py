@@ -75,7 +75,7 @@ def test_noise_that_starts_midway_is_not_speech():
 def test_silence_and_hiss_hold_no_speech(samples, level):
     found = ts.detect(np.random.default_rng(0).standard_normal((2, samples)) * level, RATE)
     assert not any(found.speech.values())
-    assert ts.analyze(found).stats.notes == ["Nobody speaks in the observed time."]
+    assert ts.analyze(found).stats.notes[-1] == "Nobody speaks in the observed time."
 
 
 def test_arrays_either_way_round_and_in_whole_numbers():

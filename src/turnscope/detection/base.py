@@ -37,6 +37,13 @@ class Activity:
     """None from a detector that does not model laughter."""
     doubtful: Spans = Spans()  # noqa: RUF009
     """Sound that is probably not theirs, but is kept in exported audio while nobody else talks."""
+    unassigned: Spans = Spans()  # noqa: RUF009
+    """Speech that was given to nobody, and that their microphone picks up best."""
+
+    @property
+    def vocal(self) -> Spans:
+        """Their speech and laughter together."""
+        return self.speech | (self.laughter or Spans())
 
 
 class Detector(ABC):

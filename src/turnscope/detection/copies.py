@@ -5,7 +5,8 @@ import numpy as np
 from turnscope.acoustics.decibels import from_db
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import Spectra
-from turnscope.detection.measuring import CrossSpectra
+from turnscope.detection.cleanup.stereo import is_one_sound_field
+from turnscope.detection.measuring import CrossSpectra, Measurements
 
 # The fraction of a track's power that the other tracks may leave unexplained.
 _COPY_RESIDUAL = from_db(-17.0)
@@ -22,21 +23,28 @@ _SILENT_MAGNITUDE = 1e-6
 _EPSILON = 1e-30
 
 
-def find_derived_tracks(cross_spectra: CrossSpectra, snr: Signal) -> dict[int, list[int]]:
+def find_derived_tracks(measurements: Measurements, snr: Signal) -> dict[int, list[int]]:
     """For each track that is a copy or a mix, the track that it copies or the tracks that it mixes.
 
     Frequencies are fitted one by one, so equalisation and a small delay do not matter.
 
     Args:
-        cross_spectra: [frequencies, tracks, tracks].
+        measurements: Those of all tracks.
         snr: Each track's peak level over its noise, in dB.
     """
+    cross_spectra = measurements.cross_spectra
     magnitudes = np.sqrt(np.einsum("fii->fi", cross_spectra).real)
     coherence = cross_spectra / (magnitudes[:, :, None] * magnitudes[:, None, :] + _EPSILON)
     audible = np.flatnonzero(magnitudes.min(axis=0) > _SILENT_MAGNITUDE).tolist()
     copies = _find_copies(coherence, snr, audible)
     mixes = _find_mixes(coherence, snr, [track for track in audible if track not in copies])
-    return copies | mixes
+    derived = copies | mixes
+
+    # The two sides of a stereo mix may be all that is left, if it came as two files or beside empty channels.
+    remaining = [track for track in audible if track not in derived]
+    if len(remaining) == 2 and is_one_sound_field(measurements, remaining):
+        derived[remaining[1]] = remaining[:1]
+    return derived
 
 
 def keep_tracks(spectra: Spectra, kept: list[int]) -> Spectra:

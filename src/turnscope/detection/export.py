@@ -1,7 +1,8 @@
-"""Writing each track with everything but its wearer faded out."""
+"""Writing each track with everything but its wearer faded out, and the speech that is nobody's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,15 @@ from turnscope.core.progress import tracked
 from turnscope.core.spans import Spans
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.detection.base import Activity
-from turnscope.io.audio.reader import READ_FRAMES, Coding, Samples
+from turnscope.io.audio.reader import READ_FRAMES, Coding, Reader, Samples
 from turnscope.io.audio.source import Source
 from turnscope.io.audio.tracks import Tracks
-from turnscope.io.names import as_folder, unique_spellings
+from turnscope.io.names import as_folder, speaker_key, unique_spellings
 from turnscope.io.output import write_files
+
+_UNASSIGNED = ""
+"""Stands for the name of whoever spoke what was given to nobody. No participant's name is empty."""
+_UNASSIGNED_STEM = "unassigned"
 
 _FADE_SECONDS = 0.04
 _TIGHT_MARGIN_SECONDS = (0.02, 0.04)
@@ -32,24 +37,31 @@ _LARGEST_WAV_BYTES = 2**32 - 2**16
 
 
 def export_paths(tracks: Tracks, folder: Path) -> dict[str, Path]:
-    """The file that each track would be exported to."""
+    """The file that each track would be exported to, and under the empty name that for unassigned speech."""
     stems = unique_spellings(tracks.names, as_folder)
-    return {
+    paths = {
         name: folder / (stems[name] + _SUFFIXES.get(source.reader.coding.format, ".wav"))
         for name, source in tracks.sources_by_name().items()
     }
+    taken = {speaker_key(stem) for stem in stems.values()}
+    candidates = chain([_UNASSIGNED_STEM], (f"{_UNASSIGNED_STEM}_{number}" for number in count(2)))
+    free_stem = next(stem for stem in candidates if stem not in taken)
+    return paths | {_UNASSIGNED: folder / (free_stem + paths[tracks.names[0]].suffix)}
 
 
 def export(tracks: Tracks, activities: Mapping[str, Activity], folder: Path) -> list[Path]:
-    """Write a file for each participant, and return their paths."""
+    """Write a file for each participant and then one for unassigned speech, if there is any. Return their paths."""
     paths = export_paths(tracks, folder)
     sources = tracks.sources_by_name()
-    vocal = {name: activity.speech | (activity.laughter or Spans()) for name, activity in activities.items()}
+    vocal = {name: activity.vocal for name, activity in activities.items()}
     files = []
     for name, activity in activities.items():
         others = Spans.union(spans for other, spans in vocal.items() if other != name)
         kept = _spans_to_keep(vocal[name], activity.doubtful, others)
         files.append((paths[name], partial(_write_track, name, sources[name], kept)))
+    unassigned = {name: activity.unassigned for name, activity in activities.items() if activity.unassigned}
+    if unassigned:
+        files.append((paths[_UNASSIGNED], partial(_write_unassigned, tracks, unassigned, Spans.union(vocal.values()))))
     write_files(files, tracks.paths)
     return [path for path, _ in files]
 
@@ -84,22 +96,50 @@ class _Fader:
 def _write_track(name: str, source: Source, kept: Spans, path: Path) -> None:
     if source.clock.start > 0:  # a recorder that starts in mid-word would click
         kept -= Spans([(0, source.clock.start + _FADE_SECONDS)])
-    fader = _Fader(kept)
     rate = source.reader.rate
-    frames = round(source.end * round(rate))
-    file_format, subtype = _fitting_coding(source.reader.coding, frames * source.channels)
-    pieces = source.read(rate, quality="VHQ", keep_channels=True)
+    pieces = _faded(source.read(rate, quality="VHQ", keep_channels=True), kept, rate)
+    _write(name, pieces, source.reader, source.end, source.channels, path)
+
+
+def _write_unassigned(tracks: Tracks, unassigned: Mapping[str, Spans], assigned: Spans, path: Path) -> None:
+    """Write one channel, in the first track's coding. Each stretch comes from the microphone that picks it up best."""
+    reader = tracks.sources[0].reader
+    rate = round(reader.rate)
+    faders = {}
+    covered = assigned
+    for name, spans in unassigned.items():
+        kept = (spans.pad(*_WIDE_MARGIN_SECONDS) - covered).bridge(2 * _FADE_SECONDS)
+        faders[tracks.names.index(name)] = _Fader(kept)
+        covered |= kept
+
+    def pieces() -> Iterator[Samples]:
+        frames = round(tracks.seconds * rate)
+        for first, block in zip(range(0, frames, READ_FRAMES), tracks.blocks(rate, READ_FRAMES), strict=False):
+            times = np.arange(first, min(first + READ_FRAMES, frames)) / rate
+            faded = [block[track, : len(times)] * fader.gains(times) for track, fader in faders.items()]
+            yield np.sum(faded, axis=0)[:, None]
+
+    _write(_UNASSIGNED_STEM, pieces(), reader, tracks.seconds, 1, path)
+
+
+def _faded(pieces: Iterable[Samples], kept: Spans, rate: float) -> Iterator[Samples]:
+    fader = _Fader(kept)
+    first = 0
+    for piece in pieces:
+        times = np.arange(first, first + len(piece)) / rate
+        yield piece * fader.gains(times)[:, None]
+        first += len(piece)
+
+
+def _write(name: str, pieces: Iterator[Samples], like: Reader, seconds: float, channels: int, path: Path) -> None:
+    """Write [frames, channels] pieces at the rate and in the coding of a reader."""
+    rate = round(like.rate)
+    frames = round(seconds * rate)
+    file_format, subtype = _fitting_coding(like.coding, frames * channels)
     try:
-        with (
-            path.open("wb") as raw,
-            soundfile.SoundFile(raw, "w", round(rate), source.channels, subtype, format=file_format) as file,
-        ):
-            written = 0
+        with path.open("wb") as raw, soundfile.SoundFile(raw, "w", rate, channels, subtype, format=file_format) as file:
             for piece in tracked(f"Writing {name}", pieces, frames / READ_FRAMES):
-                times = np.arange(written, written + len(piece)) / rate
-                faded = piece * fader.gains(times)[:, None]
-                file.write(faded if subtype in ("FLOAT", "DOUBLE") else faded.clip(-1, 1))
-                written += len(piece)
+                file.write(piece if subtype in ("FLOAT", "DOUBLE") else piece.clip(-1, 1))
     except soundfile.LibsndfileError as error:
         raise InputError(f"cannot be written ({error.error_string.rstrip('.')})") from None
 

@@ -20,7 +20,9 @@ _BLOCK_FRAMES = 400
 
 _CROSS_WINDOWS = 1_500
 """The most windows that the cross-spectra are estimated from."""
-_CROSS_BINS = slice(8, 80, 3)  # 200 to 2,000 Hz
+_CROSS_BINS = slice(8, 80, 3)
+WINDOW_HZ = np.fft.rfftfreq(WINDOW, 1 / RATE)[_CROSS_BINS]
+"""The frequencies of the complex spectra that are kept, from 200 to 2,000 Hz."""
 _FEWEST_CROSS_WINDOWS = 10
 _CROSS_WINDOWS_PER_TRACK = 3
 _POWER_FLOOR = 1e-20
@@ -37,10 +39,18 @@ class Measurements:
     """[tracks, frames, COLUMNS]: band levels and periodicity."""
     cross_spectra: CrossSpectra
     """From windows that are spread evenly over the recording. All zero if it is too short to estimate them."""
+    windows: NDArray[np.complex64]
+    """[frequencies, windows, tracks]: the complex spectra of those windows, at `WINDOW_HZ`."""
+    window_frames: NDArray[np.intp]
+    """[windows]: the frame that is nearest to each."""
+    peaks: Signal
+    """[tracks, stretches]: the largest magnitude of the samples in each stretch of `WINDOW` samples."""
+    loudest: Signal
+    """[tracks, blocks, WINDOW]: the samples of each block's stretch with the highest peak."""
 
 
 def measure(tracks: Tracks) -> Measurements:
-    """Decode the tracks at 16 kHz, block by block, and measure every frame. No samples are kept."""
+    """Decode the tracks at 16 kHz, block by block, and measure every frame. Few samples are kept."""
     frames = ceil(tracks.seconds / STEP)
     all_spectra = np.zeros((len(tracks.names), frames, COLUMNS), np.int16)
     sampler = _WindowSampler(frames)
@@ -53,16 +63,18 @@ def measure(tracks: Tracks) -> Measurements:
         measured += count
     # A codec may give a little less than it announced, so the last frame is repeated.
     all_spectra[:, measured:] = all_spectra[:, measured - 1 : measured]
-    return Measurements(all_spectra, sampler.cross_spectra())
+    return sampler.measurements(all_spectra)
 
 
 class _WindowSampler:
-    """Keeps the complex spectra of evenly spread windows as the blocks go by, which saves decoding them twice."""
+    """Keeps what the spectra leave out, phases and peaks, as the blocks go by. That saves decoding them twice."""
 
     def __init__(self, frames: int) -> None:
         self._frames = frames
         self._stride = ceil(frames / 2 / _CROSS_WINDOWS)  # windows do not overlap here, so each spans two frames
-        self._spectra: list[NDArray[np.complex128]] = []
+        self._windows: list[NDArray[np.complex64]] = []
+        self._peaks: list[Signal] = []
+        self._loudest: list[Signal] = []
 
     def sample(self, blocks: Iterator[Signal]) -> Iterator[Signal]:
         """Pass the blocks on, without most of the last one's padding."""
@@ -70,19 +82,37 @@ class _WindowSampler:
             first_frame = index * _BLOCK_FRAMES
             windows_left = max(1, self._frames - first_frame + 1) // 2
             block = block[:, : (windows_left + 1) * WINDOW]
+            windows = block.reshape(len(block), -1, WINDOW)
+
             first_chosen = -first_frame // 2 % self._stride
-            chosen = block.reshape(len(block), -1, WINDOW)[:, first_chosen :: self._stride]
+            chosen = windows[:, first_chosen :: self._stride]
             transformed = np.fft.rfft(chosen * _HANN, norm="ortho")[..., _CROSS_BINS]
-            self._spectra.append(transformed.T.astype(np.complex128))
+            self._windows.append(transformed.T.astype(np.complex64))
+
+            peaks = np.abs(windows).max(axis=2)
+            self._peaks.append(peaks)
+            self._loudest.append(windows[np.arange(len(windows)), peaks.argmax(axis=1)])
             yield block
 
-    def cross_spectra(self) -> CrossSpectra:
-        """The weighted sum of the sampled windows' cross-spectra."""
-        windows = np.concatenate(self._spectra, axis=1)
-        frequencies, count, tracks = windows.shape
-        if count < _FEWEST_CROSS_WINDOWS + _CROSS_WINDOWS_PER_TRACK * tracks:
-            # In too few windows any track looks like a mix of the others.
-            return np.zeros((frequencies, tracks, tracks), np.complex128)
-        powers = np.square(np.abs(windows)).sum(axis=(0, 2), keepdims=True)
-        windows /= (powers + _POWER_FLOOR) ** _WEIGHTING_EXPONENT
-        return np.asarray(windows.conj().swapaxes(1, 2) @ windows)
+    def measurements(self, all_spectra: Spectra) -> Measurements:
+        """What was kept, beside the spectra of the same blocks."""
+        windows = np.concatenate(self._windows, axis=1)
+        return Measurements(
+            spectra=all_spectra,
+            cross_spectra=_cross_spectra(windows.astype(np.complex128)),
+            windows=windows,
+            window_frames=np.minimum(2 * self._stride * np.arange(windows.shape[1]), self._frames - 1),
+            peaks=np.concatenate(self._peaks, axis=1),
+            loudest=np.stack(self._loudest, axis=1),
+        )
+
+
+def _cross_spectra(windows: NDArray[np.complex128]) -> CrossSpectra:
+    """The weighted sum of the cross-spectra of [frequencies, windows, tracks]."""
+    frequencies, count, tracks = windows.shape
+    if count < _FEWEST_CROSS_WINDOWS + _CROSS_WINDOWS_PER_TRACK * tracks:
+        # In too few windows any track looks like a mix of the others.
+        return np.zeros((frequencies, tracks, tracks), np.complex128)
+    powers = np.square(np.abs(windows)).sum(axis=(0, 2), keepdims=True)
+    weighted = windows / (powers + _POWER_FLOOR) ** _WEIGHTING_EXPONENT
+    return np.asarray(weighted.conj().swapaxes(1, 2) @ weighted)

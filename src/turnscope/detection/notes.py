@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from turnscope.core.errors import listed, quoted
-from turnscope.detection.base import Activity
+from turnscope.core.spans import Spans
+from turnscope.core.time import format_clock
+from turnscope.detection.base import Activity, Recording
 from turnscope.io.audio.tracks import Tracks
 
 _DIARISE = "run a diariser (such as pyannote.audio) and pass its RTTM to turnscope."
@@ -22,6 +24,22 @@ def track_notes(tracks: Tracks, derived: Mapping[int, list[int]]) -> Iterator[st
     downmixed = [name for name, source in tracks.sources_by_name().items() if source.downmixed]
     if downmixed:
         yield f"Each file or stream is one participant, so the channels of {listed(downmixed)} were added up."
+
+
+def mix_note(mixed: Recording) -> str:
+    """That several channels or tracks became the one track of this recording."""
+    if len(mixed.tracks.names) == 1:
+        return "The channels hold the same voices, as in a stereo mix, so they were taken as one track."
+    return f"No track has a voice of its own, so all their speech was given to {quoted(mixed.participants[0])}."
+
+
+def unassigned_note(unassigned: Spans) -> str:
+    """How much speech was given to nobody."""
+    first_start, _ = next(iter(unassigned))
+    return (
+        f"{unassigned.duration:.0f} s of speech, first at {format_clock(first_start)}, "
+        "seemed to come from nobody's microphone and counted for nobody."
+    )
 
 
 def voice_notes(activities: Mapping[str, Activity]) -> Iterator[str]:

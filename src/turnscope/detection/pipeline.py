@@ -8,11 +8,12 @@ from turnscope.detection.calibration import calibrate
 from turnscope.detection.cleanup.echo import remove_echo
 from turnscope.detection.cleanup.faults import fault_notes
 from turnscope.detection.cleanup.gains import level_gains
-from turnscope.detection.cleanup.stereo import merge_stereo_mix
+from turnscope.detection.cleanup.stereo import as_one_track, is_stereo_mix
 from turnscope.detection.copies import find_derived_tracks, keep_tracks
 from turnscope.detection.measuring import measure
-from turnscope.detection.notes import reading_notes, track_notes, voice_notes
+from turnscope.detection.notes import mix_note, reading_notes, track_notes, voice_notes
 from turnscope.detection.results import Detection, build_detection
+from turnscope.detection.unassigned import account_for_speech
 from turnscope.io.audio.tracks import Tracks
 
 
@@ -29,14 +30,14 @@ def prepare(tracks: Tracks, align: str = "auto") -> Prepared:
     measurements = measure(tracks)
     notes = [*reading_notes(tracks), *fault_notes(tracks, measurements)]
 
-    # 2. Take a stereo mix for one track, and align the clocks. Tracks that have changed are measured again.
-    merged, mix_notes = merge_stereo_mix(tracks, measurements)
-    if merged is not tracks:
-        measurements = measure(merged)
-    tracks, clock_notes = align_tracks(merged, measurements.spectra, align)
-    if tracks is not merged:
+    # 2. A stereo mix is one track, with no clocks or leakage to look for. Other tracks are put on one clock.
+    if is_stereo_mix(tracks, measurements):
+        mixed = as_one_track(tracks, [0, 1], measurements.spectra)
+        return Prepared(mixed, [*notes, mix_note(mixed)])
+    moved, clock_notes = align_tracks(tracks, measurements.spectra, align)
+    if moved is not tracks:
         del measurements  # two sets of spectra would double the memory
-        measurements = measure(tracks)
+        tracks, measurements = moved, measure(moved)
 
     # 3. Undo changes of gain, and take out echoes.
     spectra = measurements.spectra
@@ -47,13 +48,13 @@ def prepare(tracks: Tracks, align: str = "auto") -> Prepared:
     calibration = calibrate(spectra)
 
     # 5. Drop copies and mixes. The tracks that remain are calibrated again.
-    derived = find_derived_tracks(measurements.cross_spectra, calibration.snr)
+    derived = find_derived_tracks(measurements, calibration.snr)
     kept = [track for track in range(len(spectra)) if track not in derived]
     if derived:
         spectra = keep_tracks(spectra, kept)
         calibration = calibrate(spectra)
 
-    notes += [*mix_notes, *track_notes(tracks, derived), *clock_notes, *gain_notes, *echo_notes]
+    notes += [*track_notes(tracks, derived), *clock_notes, *gain_notes, *echo_notes]
     return Prepared(Recording(tracks, kept, spectra, calibration), notes)
 
 
@@ -63,10 +64,14 @@ def detect_in(tracks: Tracks, method: Detector, laughter: bool = True, align: st
 
     # 6. Compute each frame's posteriors (`features`, `neural`), and 7. cut them into spans (`segmentation`).
     # The detectors in `hmm` do both at once, by Viterbi decoding.
-    activities = dict(zip(recording.participants, method.find(recording), strict=True))
+    found = method.find(recording)
 
-    # 8. Put the result together.
-    return build_detection(recording, activities, [*notes, *voice_notes(activities)], laughter)
+    # 8. Look for speech that was given to nobody. If that is nearly all of it, the tracks are a mix after all.
+    recording, found, unassigned_notes = account_for_speech(recording, found)
+    activities = dict(zip(recording.participants, found, strict=True))
+
+    # 9. Put the result together.
+    return build_detection(recording, activities, [*notes, *unassigned_notes, *voice_notes(activities)], laughter)
 
 
 def aligned(tracks: Tracks) -> Tracks:
