@@ -10,7 +10,7 @@ from helpers import RATE, render, taking_turns
 
 import turnscope as ts
 from turnscope.io.audio.audiofile import AudioFile
-from turnscope.io.audio.channels import select_channels
+from turnscope.io.audio.channels import chosen_channels, select_channels
 from turnscope.io.audio.tracks import Tracks
 
 SAMPLES = np.random.default_rng(0).integers(-9000, 9000, (6, 400_000)).astype(np.float32) / 2**15
@@ -40,6 +40,7 @@ def test_groups_are_added_up_from_one_decoding(recorder, monkeypatch, channels, 
     monkeypatch.setattr(AudioFile, "pieces", lambda file: passes.append(file) or decode(file))
     chosen = select_channels(recorder, channels)
     assert chosen.names == tuple(groups)
+    assert [f"ch{chosen_channels(source)}" for source in chosen.sources_by_name().values()] == list(groups)
     for count in (1, 2):
         assert np.array_equal(read(chosen), [SAMPLES[group].sum(axis=0) for group in groups.values()])
         assert len(passes) == count

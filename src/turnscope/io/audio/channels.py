@@ -38,8 +38,17 @@ def select_channels(tracks: Tracks, channels: str) -> Tracks:
     with errors_in(tracks.sources[0].label):
         groups = _parse_groups(channels, len(tracks.names))
         sources = _of_channels(readers[0], groups) if len(readers) == 1 else _of_streams(readers, groups)
-    names = tuple("ch" + "+".join(str(channel + 1) for channel in group) for group in groups)
+    names = tuple("ch" + _spelled(group) for group in groups)
     return copy.replace(tracks, names=names, sources=tuple(sources))
+
+
+def chosen_channels(source: Source) -> str:
+    """The channels that were chosen for a source of one track, such as `5+6`, or nothing if there was no choice."""
+    return _spelled(source.reader.groups[source.channel or 0]) if isinstance(source.reader, _Channels) else ""
+
+
+def _spelled(group: list[int]) -> str:
+    return "+".join(str(channel + 1) for channel in group)
 
 
 def _parse_groups(text: str, available: int) -> list[list[int]]:
@@ -68,9 +77,9 @@ def _parse_range(term: str, available: int) -> range:
 def _of_channels(reader: Reader, groups: list[list[int]]) -> list[Source]:
     """Sources for groups of one stream's channels, which is decoded once for all of them."""
     if all(len(group) == 1 for group in groups):
-        return [Source(_Channels([reader], [channel for (channel,) in groups]))]
+        return [Source(_Channels([reader], [channel for (channel,) in groups], groups))]
     shared = _SharedDecoder(reader)
-    return [Source(_Channels([reader], group, shared), downmixed=len(group) > 1) for group in groups]
+    return [Source(_Channels([reader], group, [group], shared), downmixed=len(group) > 1) for group in groups]
 
 
 def _of_streams(readers: Sequence[Reader], groups: list[list[int]]) -> list[Source]:
@@ -81,7 +90,7 @@ def _of_streams(readers: Sequence[Reader], groups: list[list[int]]) -> list[Sour
         if len({member.rate for member in members}) > 1:
             raise InputError("--channels cannot join streams that differ in sample rate")
         channels = sum(member.channels for member in members)
-        sources.append(Source(_Channels(members, list(range(channels))), downmixed=channels > 1))
+        sources.append(Source(_Channels(members, list(range(channels)), [group]), downmixed=channels > 1))
     return sources
 
 
@@ -91,6 +100,8 @@ class _Channels:
 
     readers: Sequence[Reader]
     columns: list[int]
+    groups: list[list[int]]
+    """The channels or streams of the file that were chosen for each track."""
     shared: _SharedDecoder | None = None
 
     @property

@@ -2,6 +2,7 @@
 
 import re
 import struct
+import sys
 
 from turnscope.io.audio.byterange import Content
 
@@ -12,6 +13,7 @@ _STREAM_INFO = struct.Struct(">10xH3x3sQ")
 _SAMPLE_COUNT_MASK = 2**36 - 1
 _UNSTATED_FRAME_BYTES = 2**17
 _TAG_BYTES = 128
+_RATE_AND_SAMPLE_SIZE = 0x0F0F
 
 
 def ends_as_stated(content: Content) -> bool:
@@ -24,12 +26,16 @@ def ends_as_stated(content: Content) -> bool:
         return False
     tail = content[-(int.from_bytes(largest_frame) or _UNSTATED_FRAME_BYTES) - _TAG_BYTES :]
     last_frame = (samples - 1) // block_size
-    return _has_frame(tail, last_frame) and not _has_frame(tail, last_frame + 1)
+    return bool(_formats_of_frame(tail, last_frame) - _formats_of_frame(tail, last_frame + 1))
 
 
-def _has_frame(tail: bytes, number: int) -> bool:
-    """Frames begin with a sync code, two bytes of format, and their number, which is coded as UTF-8 would."""
-    if number > 0x10FFFF:
-        return False
+def _formats_of_frame(tail: bytes, number: int) -> set[int]:
+    """The rate and sample size of all that looks like this frame. One that only looks so by chance has others.
+
+    A frame begins with a sync code, two bytes of format, and its number, which is coded as in UTF-8.
+    """
+    if number > sys.maxunicode:
+        return set()
     coded_number = chr(number).encode(errors="surrogatepass")
-    return any(tail.startswith(coded_number, sync.end() + 2) for sync in re.finditer(rb"\xff\xf8", tail))
+    starts = (sync.end() for sync in re.finditer(rb"\xff\xf8", tail) if tail.startswith(coded_number, sync.end() + 2))
+    return {int.from_bytes(tail[start : start + 2]) & _RATE_AND_SAMPLE_SIZE for start in starts}
