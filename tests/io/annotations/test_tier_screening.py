@@ -112,7 +112,7 @@ def test_a_child_may_say_few_words():
 @pytest.mark.parametrize("listeners", [1, 2])
 @pytest.mark.parametrize(
     ("lecture", "feedback"),
-    [(None, ["mhm", "ja"]), (["today we look at the second law"], ["うん"]), (["x"], ["x"]), (["?"], ["?"])],
+    [(None, ["mhm", "ja"]), (["today we look at the second law"], ["うん"]), (["x"], ["x"]), (["0."], ["0."])],
     ids=str,
 )
 @pytest.mark.parametrize("turns", [LECTURE, WHOLE], ids=["turns", "one span"])
@@ -120,6 +120,13 @@ def test_a_lecturer_may_cover_the_listeners(turns, lecture, feedback, listeners)
     names = ["Femke", "Joris"][:listeners]
     audience = [tier(name, FEEDBACK[number::listeners], feedback) for number, name in enumerate(names)]
     assert people([tier("Docent", turns, lecture), *audience]) == {"Docent", *names}
+
+
+def test_empty_annotations_over_a_listeners_are_a_lecturers_unless_they_last_minutes():
+    listener = tier("Femke", FEEDBACK, ["?"])
+    assert people([tier("Docent", LECTURE, ["?"]), listener]) == {"Docent", "Femke"}
+    with pytest.raises(ts.InputError, match="'Laag' may or may not be"):
+        people([tier("Laag", WHOLE, ["?"]), listener])
 
 
 @pytest.mark.parametrize(

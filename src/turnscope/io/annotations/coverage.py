@@ -45,12 +45,18 @@ def share_of_edges(spans: Spans, others: list[Spans], tolerance: float) -> float
     return int(shared) / (2 * len(spans))
 
 
+def shares_of_overlap(speakers: list[Spans]) -> list[float]:
+    """Return for each speaker the fraction of their time in which another speaks too."""
+    if not speakers or not Spans.overlap(speakers):
+        return [0.0] * len(speakers)
+    overlap = Spans.union(speakers, at_least=2)
+    return [share_within(spans, overlap) for spans in speakers]
+
+
 def take_turns(speakers: list[Spans]) -> bool:
     """Whether there are several speakers, and two of them mostly have their time to themselves."""
-    if len(speakers) < 2:
-        return False
-    overlap = Spans.union(speakers, at_least=2)
-    return sum(bool(spans) and share_within(spans, overlap) <= MAX_OVERLAP_OF_SPEAKERS for spans in speakers) > 1
+    shares = shares_of_overlap([spans for spans in speakers if spans])
+    return sum(share <= MAX_OVERLAP_OF_SPEAKERS for share in shares) > 1
 
 
 def find_summary(speech: Mapping[str, Spans]) -> str | None:

@@ -12,7 +12,7 @@ from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io.annotations import tiernames
 from turnscope.io.annotations.coverage import MAX_OVERLAP_OF_SPEAKERS, share_within
 from turnscope.io.annotations.labels import Meaning, Style, meaning
-from turnscope.io.annotations.tiermap import Tier
+from turnscope.io.annotations.tiermap import UNTRANSCRIBED, Tier, TimedEntry
 
 
 class Content(Enum):
@@ -34,9 +34,12 @@ _FEEDBACK = re.compile(
     r"|evet|да|うん|はい|ええ|嗯+|对+|네|응)\b){1,4}\W*+"
 )
 """What listeners say, and a coder or a commentator does not write."""
+_MIN_SHARE_OF_FEEDBACK = 0.4
 _MAX_FEEDBACK_SECONDS = 2
 _MAX_FEEDBACK_CHARACTERS = 30
 
+_SAMPLED_ENTRIES = 120
+"""A tier's labels are judged by the first so many."""
 _MIN_BYTES_PER_SECOND = 4
 """Speech takes 10 to 25 bytes of UTF-8 a second to write down, whatever the script."""
 _MAX_RATIO_OF_RATES = 4
@@ -67,7 +70,7 @@ class Profile:
                 return Content.TEXT
             if not self.labels_recur and (self.is_dense or words_per_label >= _MIN_WORDS_IN_PROSE):
                 return Content.TEXT
-        return Content.MARKS if count <= (1 - _MIN_SHARE_OF_MARKS) * self.count else Content.CODES
+        return Content.MARKS if count <= (1 - _MIN_SHARE_OF_MARKS) * len(self._sample) else Content.CODES
 
     @property
     def is_talk(self) -> bool:
@@ -114,13 +117,17 @@ class Profile:
     @cached_property
     def has_feedback(self) -> bool:
         """Whether a brief annotation is something like `mhm`."""
-        if self.tier.controlled:
-            return False
-        longest = _MAX_FEEDBACK_SECONDS * TICKS_PER_SECOND
-        return any(
-            end - start <= longest and len(label) <= _MAX_FEEDBACK_CHARACTERS and _FEEDBACK.fullmatch(label.lower())
-            for start, end, label in self.tier.spoken
-        )
+        return not self.tier.controlled and any(map(_is_feedback, self.tier.spoken))
+
+    @property
+    def is_mostly_feedback(self) -> bool:
+        """Whether so many of them are that this must be a listener."""
+        return self.has_feedback and sum(map(_is_feedback, self._sample)) >= _MIN_SHARE_OF_FEEDBACK * len(self._sample)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether no annotation has a label."""
+        return self.tier.holds_only(UNTRANSCRIBED)
 
     @property
     def only_describes(self) -> bool:
@@ -160,10 +167,14 @@ class Profile:
             return True
         return self.is_talk and self.count > 1 and self.speech.duration >= _MIN_SHARE_OF_TALK * talk.duration
 
+    @property
+    def _sample(self) -> list[TimedEntry]:
+        return self.tier.spoken[:_SAMPLED_ENTRIES]
+
     @cached_property
     def _bytes_per_second(self) -> float:
         size = sum(len(label.encode(errors="replace")) * uses for label, uses in self._words.items())
-        length = sum(end - start for start, end, label in self.tier.spoken if label in self._words)
+        length = sum(end - start for start, end, label in self._sample if label in self._words)
         return size * TICKS_PER_SECOND / max(length, 1)
 
     @cached_property
@@ -173,7 +184,7 @@ class Profile:
     @cached_property
     def _marks(self) -> set[str]:
         """The labels that only mark speech. An empty one stands for the tier's own name."""
-        marks = {label for _, _, label in self.tier.spoken} - self._words.keys()
+        marks = {label for _, _, label in self._sample} - self._words.keys()
         return {label if _SPEECH_MARK.fullmatch(label.lower()) else "" for label in marks}
 
     @cached_property
@@ -187,8 +198,14 @@ class Profile:
     def _words(self) -> Counter[str]:
         """How often each label occurs that is more than a mark of speech or the tier's own name."""
         names = (self.tier.name.lower(), self.tier.participant.lower())
-        counts = Counter(label for _, _, label in self.tier.spoken)
+        counts = Counter(label for _, _, label in self._sample)
         for label in list(counts):
             if label.lower() in names or _SPEECH_MARK.fullmatch(label.lower()):
                 del counts[label]
         return counts
+
+
+def _is_feedback(entry: TimedEntry) -> bool:
+    start, end, label = entry
+    is_brief = end - start <= _MAX_FEEDBACK_SECONDS * TICKS_PER_SECOND and len(label) <= _MAX_FEEDBACK_CHARACTERS
+    return is_brief and _FEEDBACK.fullmatch(label.lower()) is not None

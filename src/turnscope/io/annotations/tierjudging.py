@@ -36,6 +36,8 @@ _MIN_FRAME_RATIO = 1.5
 """A frame's spans are this many times as long as those within them."""
 _MAX_TURN_SECONDS = 30
 """A speaker's annotations are shorter than this on average, unless the others only listen."""
+_MAX_BLANK_SECONDS = 60
+"""Empty annotations that are longer than this on average are not plainly a lecturer's."""
 _MAX_FEEDBACK_SECONDS = 0.9
 """The mean length of what mere listeners say."""
 _MIN_FILL = 0.35
@@ -58,6 +60,19 @@ _MIN_COMMENT_SECONDS = 1.5
 
 
 @dataclass
+class _Contents:
+    """The speech of finer tiers that lies within a tier's spans."""
+
+    tiers: list[Profile]
+    count: int
+    mean_seconds: float
+    fill: float
+    """The fraction of the tier's time that it takes."""
+    is_exchange: bool
+    """Whether several people take turns in it."""
+
+
+@dataclass
 class Suspect:
     """A tier, and those that it is compared with."""
 
@@ -77,33 +92,61 @@ class Suspect:
             return None
         framed = [other.speech & profile.speech for other in inner]
         count = sum(map(len, framed))
-        fill = share_within(profile.speech, Spans.union(framed))
-        holds_exchange = count >= _MIN_FRAMED_SPANS and take_turns(framed)
+        contents = _Contents(
+            tiers=inner,
+            count=count,
+            mean_seconds=sum(spans.duration for spans in framed) / max(count, 1),
+            fill=share_within(profile.speech, Spans.union(framed)),
+            is_exchange=count >= _MIN_FRAMED_SPANS and take_turns(framed),
+        )
         is_peer = any(map(profile.is_labelled_like, self.talk + inner))
-        verdict = Verdict.BLOCKS if profile.is_blocks else Verdict.FRAMES
+        if share_within(_speech_of(others), profile.speech) >= NEARLY_ALL:
+            return self._judge_over_all(contents, is_peer)
+        is_unlike_speakers = inner[0] in self.talk and not is_peer and not self.is_named_like_speaker
+        is_telling = contents.is_exchange or profile.content is Content.CODES
+        return self._frame_verdict if is_unlike_speakers and is_telling and contents.fill >= _HIGH_FILL else None
 
-        if share_within(_speech_of(others), profile.speech) < NEARLY_ALL:
-            is_unlike_speakers = inner[0] in self.talk and not is_peer and not self.is_named_like_speaker
-            is_telling = holds_exchange or profile.content is Content.CODES
-            return verdict if is_unlike_speakers and is_telling and fill >= _HIGH_FILL else None
-        may_be_speaker = self.is_named_like_speaker or (is_peer and fill < _NEARLY_FULL)
-        if fill >= _HIGH_FILL and count >= _MIN_FRAMED_SPANS and (holds_exchange or not may_be_speaker):
-            return verdict
-        holds_only_brief = sum(spans.duration for spans in framed) < _MAX_FEEDBACK_SECONDS * count
-        holds_listeners = holds_only_brief and fill < _MIN_FILL
-        if self.is_named_like_speaker or (holds_listeners and all(other.has_feedback for other in inner)):
+    @property
+    def _frame_verdict(self) -> Verdict:
+        return Verdict.BLOCKS if self.profile.is_blocks else Verdict.FRAMES
+
+    def _judge_over_all(self, contents: _Contents, is_peer: bool) -> Verdict | None:
+        """Judge a tier that covers all the others. A peer is labelled as one of them is."""
+        profile = self.profile
+        is_text = profile.content is Content.TEXT
+        is_full = contents.fill >= _HIGH_FILL and contents.count >= _MIN_FRAMED_SPANS
+        may_be_speaker = self.is_named_like_speaker or (is_peer and contents.fill < _NEARLY_FULL)
+        if is_full and (contents.is_exchange or not may_be_speaker):
+            return self._frame_verdict
+        if self.is_named_like_speaker or self._is_lecturer(contents):
             return None
-        if profile.is_blocks and profile.content is not Content.TEXT:
-            return verdict
-        if self._lacks_participant(inner):
+        if profile.is_blocks and not is_text:
+            return Verdict.BLOCKS
+        if self._lacks_participant(contents.tiers):
             return Verdict.NO_PARTICIPANT
-        if holds_listeners:
-            return None if is_peer or profile.content is not Content.CODES else Verdict.DOUBTFUL
-        if not is_peer and (holds_exchange or profile.content is Content.CODES):
-            return verdict if inner[0] in self.talk else Verdict.DOUBTFUL
-        if profile.span_seconds >= _MAX_TURN_SECONDS and count >= 2 * _MIN_FRAMED_SPANS:
-            return verdict if holds_exchange else Verdict.DOUBTFUL
+        if contents.fill < _MIN_FILL and (is_text or contents.mean_seconds < _MAX_FEEDBACK_SECONDS):
+            return self._judge_over_little(is_peer)
+        if not is_peer and (contents.is_exchange or profile.content is Content.CODES):
+            return Verdict.FRAMES if contents.tiers[0] in self.talk else Verdict.DOUBTFUL
+        if profile.span_seconds >= _MAX_TURN_SECONDS and contents.count >= 2 * _MIN_FRAMED_SPANS:
+            return Verdict.FRAMES if contents.is_exchange else Verdict.DOUBTFUL
         return None
+
+    def _is_lecturer(self, contents: _Contents) -> bool:
+        """Whether the others say little and briefly, and either that is feedback or this tier holds words."""
+        if contents.fill >= _MIN_FILL or contents.mean_seconds >= _MIN_COMMENT_SECONDS:
+            return False
+        if all(other.is_mostly_feedback for other in contents.tiers):
+            return True
+        return self.profile.content is Content.TEXT and not self._lacks_participant(contents.tiers)
+
+    def _judge_over_little(self, is_peer: bool) -> Verdict | None:
+        """Judge a tier that covers the little that the others say: a lecturer's, or that of a quiet scene."""
+        profile = self.profile
+        if profile.content is Content.MARKS:
+            is_one_block = profile.is_blank and profile.span_seconds >= _MAX_BLANK_SECONDS
+            return Verdict.DOUBTFUL if is_one_block else None
+        return None if is_peer else Verdict.DOUBTFUL
 
     def judge_as_annotation(self) -> Verdict | None:
         """Return a verdict if the tier codes, translates or comments on the talk."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from turnscope.core.spans import Spans
-from turnscope.io.annotations.labels import Meaning, meaning
+from turnscope.io.annotations.labels import Meaning, Style, meaning
 from turnscope.io.annotations.tiernames import Kind
 
 type Entry = tuple[int | None, int | None, str]
@@ -19,8 +19,10 @@ LAUGHTER_LABEL = "laughter"
 UNOBSERVED_LABEL = "unobserved"
 LAUGHTER_SUFFIX = "-laughter"
 
-_UNTRANSCRIBED = "?"
-"""A label that `meaning` takes as speech."""
+_SPOKEN = frozenset(what for what in map(Meaning, range(2 ** len(Meaning))) if Meaning.SPEECH in what)
+"""Every meaning that includes speech. Testing the flag is slower."""
+UNTRANSCRIBED = "?"
+"""Stands for an empty label, and is one that `meaning` takes as speech."""
 _GAPLESS_SHARE = 0.75
 """A tier counts as having no gaps if this share of its annotations start where the one before ends."""
 
@@ -59,7 +61,7 @@ class Tier:
         """The timed entries whose labels mean speech, as they all do if one sign such as `*` is the only label."""
         labels = set(self.labels)
         if len(labels) > 1 or not all(map(is_sign, labels)):
-            labels = {label for label in labels if Meaning.SPEECH in meaning(label)}
+            labels = {label for label in labels if meaning(label, Style.UTTERANCE) in _SPOKEN}
         return [entry for entry in self.timed if entry[2] in labels]
 
     @cached_property
@@ -109,7 +111,7 @@ def resolve_empty_labels(entries: list[Entry]) -> list[Entry]:
     touching = sum(end == next_start for (_, end, _), (next_start, _, _) in pairwise(entries))
     if labelled and touching >= _GAPLESS_SHARE * (len(entries) - 1):
         return labelled
-    return [(start, end, label or _UNTRANSCRIBED) for start, end, label in entries]
+    return [(start, end, label or UNTRANSCRIBED) for start, end, label in entries]
 
 
 def _spans_of(entries: list[TimedEntry]) -> Spans:

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from itertools import permutations
 
+from turnscope.core.limits import MAX_PARTICIPANTS
 from turnscope.io.annotations import tiernames
 from turnscope.io.annotations.coverage import take_turns
 from turnscope.io.annotations.labels import Meaning, meaning
@@ -83,20 +83,23 @@ class TierRoles:
                 if person and kind.is_speech and not tiernames.adds_words(person, tier.participant):
                     by_participant[tier.participant][tier] = person
         for participant, names in by_participant.items():
-            if self._are_several_people(names, is_only_participant=len(by_participant) == 1):
+            if 1 < len(names) <= MAX_PARTICIPANTS and self._are_several_people(
+                names, is_only_participant=len(by_participant) == 1
+            ):
                 for tier in self.tiers:
                     if tier.participant == participant and tier.name != participant:
                         tier.participant = ""
 
     def _are_several_people(self, names: dict[Tier, str], is_only_participant: bool) -> bool:
-        if any(tiernames.are_alike(*pair) for pair in permutations(set(names.values()), 2)):
-            first_tiers = list({name: tier for tier, name in reversed(names.items())}.values())
-            return take_turns([tier.speech for tier in first_tiers])
-        if not is_only_participant or any(tier.name == tier.participant for tier in names):
+        """Whether tiers with these people in their names, which state one participant, are different speakers'."""
+        first_tiers = {name: tier for tier, name in reversed(names.items()) if self.profiles[tier].is_talk}
+        namesakes = {name for tier, name in names.items() if tier.name == tier.participant}
+        if any(tiernames.are_alike(name, other) for name in namesakes or first_tiers for other in first_tiers):
+            return take_turns([tier.speech for tier in first_tiers.values()])
+        if namesakes or not is_only_participant:
             return False
-        talk = list({name: tier for tier, name in names.items() if self.profiles[tier].is_talk}.values())
-        speakers = [tier for tier in talk if self.acts_like_speaker(tier, talk)]
-        return len(speakers) > 1
+        talk = list(first_tiers.values())
+        return sum(self.acts_like_speaker(tier, talk) for tier in talk) > 1
 
     def _restore_speakers(self) -> None:
         """Find people whose names look like kinds, such as `MB` beside `JK`, `Head teacher` and ELAN's `default`."""

@@ -5,7 +5,13 @@ from collections.abc import Collection
 
 from turnscope.core.spans import Spans
 from turnscope.io.annotations import tiernames
-from turnscope.io.annotations.coverage import find_summary, share_within, take_turns
+from turnscope.io.annotations.coverage import (
+    MAX_OVERLAP_OF_SPEAKERS,
+    find_summary,
+    share_within,
+    shares_of_overlap,
+    take_turns,
+)
 from turnscope.io.annotations.labels import PAUSES, meaning
 from turnscope.io.annotations.tiercontent import Content
 from turnscope.io.annotations.tierjudging import NEARLY_ALL, Suspect, Verdict
@@ -27,9 +33,15 @@ class Screening:
         self.doubtful: list[Tier] = []
         """Those of the kept tiers that only the user can decide on."""
 
-        for step in (self._drop_by_labels, self._drop_summary, self._drop_frames, self._drop_annotations):
-            if len(self.kept) > 1 and self._suspects():
-                step()
+        if len(tiers) < 2 or not self._suspects():
+            return
+        shares = shares_of_overlap([tier.speech for tier in tiers])
+        self._overlapping = {tier for tier, share in zip(tiers, shares, strict=True) if share > MAX_OVERLAP_OF_SPEAKERS}
+        self._drop_by_labels()
+        if self._overlapping:
+            self._drop_summary()
+            self._drop_frames()
+        self._drop_annotations()
         self.doubtful = [tier for tier in self.doubtful if tier in self.kept]
 
     def _drop_by_labels(self) -> None:
@@ -42,7 +54,7 @@ class Screening:
                 self._apply(tier, Verdict.OTHER_TIER_OF_SPEAKER)
             elif profile.content is not Content.CODES:
                 continue
-            elif (profile.labels_recur or tier.controlled) and self._tiles(tier):
+            elif self._overlapping and (profile.labels_recur or tier.controlled) and self._tiles(tier):
                 self._apply(tier, Verdict.TILES)
             elif not profile.has_feedback and self._has_speaking_owner(tier):
                 self._apply(tier, Verdict.OTHER_TIER_OF_SPEAKER)
@@ -66,8 +78,14 @@ class Screening:
 
     def _drop_annotations(self) -> None:
         """Go from the last tier to the first, so that of two with the same times the later one is dropped."""
-        talk = self._talk().difference(self.doubtful)
-        for tier in reversed(self._suspects(Kind.UNKNOWN)):
+        states_participants = any(tier.participant for tier in self.kept)
+        suspects = [
+            tier
+            for tier in self._suspects(Kind.UNKNOWN)
+            if tier in self._overlapping or tier.controlled or (states_participants and not tier.participant)
+        ]
+        talk = self._talk().difference(self.doubtful) if suspects else set()
+        for tier in reversed(suspects):
             if tier.speech and tier.name != tier.participant:
                 self._apply(tier, self._compare(tier, talk).judge_as_annotation())
 

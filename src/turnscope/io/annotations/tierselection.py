@@ -6,9 +6,10 @@ from itertools import permutations
 import numpy as np
 
 from turnscope.core.errors import InputError, listed, quoted
+from turnscope.core.limits import MAX_PARTICIPANTS
 from turnscope.core.spans import Spans
 from turnscope.io.annotations import tiernames
-from turnscope.io.annotations.coverage import share_within, take_turns
+from turnscope.io.annotations.coverage import share_within, shares_of_overlap, take_turns
 from turnscope.io.annotations.tiercontent import Content
 from turnscope.io.annotations.tiermap import Tier, TierMap
 from turnscope.io.annotations.tiernames import Kind
@@ -99,7 +100,10 @@ def _chosen_speech(roles: TierRoles, choice: TierChoice, chosen_laughter: list[T
 
 def _screen(roles: TierRoles, candidates: list[Tier]) -> dict[Tier, str]:
     """Return why each tier is nobody's speech whose name would allow it to be, or ask if one is in doubt."""
-    screening = Screening(roles, [tier for tier in candidates if tier.entries and roles.kinds[tier].is_speech])
+    filled = [tier for tier in candidates if tier.entries and roles.kinds[tier].is_speech]
+    if len({roles.people[tier] for tier in filled}) > MAX_PARTICIPANTS:
+        raise ask_to_choose(f"the tiers name more participants than the limit of {MAX_PARTICIPANTS}", roles.tiers)
+    screening = Screening(roles, filled)
     if screening.doubtful:
         raise _ask_if_speech(roles, screening.doubtful[0])
     if len({roles.people[tier] for tier in screening.kept}) == 1:
@@ -213,8 +217,13 @@ def _check_different_people(roles: TierRoles, name_only: list[Tier]) -> None:
         if count > 1:
             raise ask_to_choose(f"several tiers may hold the speech of {quoted(person)}", roles.tiers)
     unstated = [tier for tier in name_only if not tier.participant]
-    doubt = _doubt_of_crossed_names(unstated) or _doubt_of_covering_tier(unstated)
-    doubt = doubt or _doubt_of_nested_tiers(roles, unstated)
+    if len(unstated) < 2:
+        return
+    with_speech = [tier for tier in unstated if tier.speech]
+    shares = dict(zip(with_speech, shares_of_overlap([tier.speech for tier in with_speech]), strict=True))
+    doubt = (
+        _doubt_of_crossed_names(unstated) or _doubt_of_covering_tier(shares) or _doubt_of_nested_tiers(roles, shares)
+    )
     if doubt:
         raise ask_to_choose(doubt, roles.tiers)
 
@@ -232,22 +241,22 @@ def _doubt_of_crossed_names(tiers: list[Tier]) -> str | None:
     return None
 
 
-def _doubt_of_covering_tier(tiers: list[Tier]) -> str | None:
+def _doubt_of_covering_tier(overlap_shares: dict[Tier, float]) -> str | None:
     """Look among three or more tiers for one that covers all the others, who are more than its listeners."""
-    if len(tiers) > 2:
-        for tier in tiers:
-            others = Spans.union(other.speech for other in tiers if other is not tier)
-            if others and _covers(tier.speech, others) and share_within(tier.speech, others) > _MAX_FEEDBACK_SHARE:
+    for tier, share in overlap_shares.items():
+        if len(overlap_shares) > 2 and share > _MAX_FEEDBACK_SHARE:
+            others = Spans.union(other.speech for other in overlap_shares if other is not tier)
+            if _covers(tier.speech, others):
                 return f"the tier {quoted(tier.name)} spans everyone's speech, and may be nobody's"
     return None
 
 
-def _doubt_of_nested_tiers(roles: TierRoles, tiers: list[Tier]) -> str | None:
+def _doubt_of_nested_tiers(roles: TierRoles, overlap_shares: dict[Tier, float]) -> str | None:
     """Look for a tier that seems to describe another, by its name or by its times."""
-    with_speech = [tier for tier in tiers if tier.speech]
-    for inner, outer in permutations(with_speech, 2):
-        is_nested = _lies_within(inner.speech, outer.speech) and not _is_listener(roles, inner, outer)
-        if is_nested or _extends_name(inner.name, outer.name):
+    for inner, outer in permutations(overlap_shares, 2):
+        is_covered = overlap_shares[inner] >= 1 - _MAX_UNCOVERED_FRACTION
+        is_nested = is_covered and _lies_within(inner.speech, outer.speech)
+        if (is_nested and not _is_listener(roles, inner, outer)) or _extends_name(inner.name, outer.name):
             return f"{quoted(inner.name)} and {quoted(outer.name)} may be one person's or two people's"
     return None
 

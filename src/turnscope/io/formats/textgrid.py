@@ -120,13 +120,22 @@ class _Tokens:
             raise self.error(f"expected a count, not {number:g}")
         return int(number)
 
-    def skip_empty_interval(self) -> bool:
-        """Pass over two times and an empty label, if they come next. Half of all intervals are empty."""
-        label_index = self._taken + 2
-        if label_index < len(self._tokens) and self._tokens[label_index] == _EMPTY_STRING:
-            self._taken = label_index + 1
-            return True
-        return False
+    def take_interval(self) -> tuple[float, float, str] | None:
+        """Return the two times and the label that come next, or None if that is empty, as half of them are."""
+        following = self._tokens[self._taken : self._taken + 3]
+        start, end, label = following if len(following) == 3 else ("", "", "")
+        if label == _EMPTY_STRING:
+            self._taken += 3
+            return None
+        if len(label) > 1 and label[0] == '"':
+            try:
+                interval = float(start), float(end), label[1:-1].replace('""', '"')
+            except ValueError:
+                pass  # a decimal comma or a fault, which the slower way reads or names
+            else:
+                self._taken += 3
+                return interval
+        return self.take_number(), self.take_number(), self.take_string()
 
     def _take(self) -> str:
         index = self._taken
@@ -179,12 +188,11 @@ def _read_entry(tokens: _Tokens, tier: Tier | None, earliest: int) -> None:
         tokens.take_number()
         tokens.take_string()
         return
-    if tokens.skip_empty_interval():
+    interval = tokens.take_interval()
+    if interval is None:
         return
-    start = tokens.take_number()
-    end = tokens.take_number()
-    label = tokens.take_string().strip()
-    if label:
+    start, end, label = interval
+    if label := label.strip():
         try:
             convert = signed_ticks if start < 0 and signed_ticks(start, "start") >= earliest else ticks
             tier.entries.append((convert(start, "start"), convert(end, "end"), label))
