@@ -1,7 +1,7 @@
 """Tiers that are nobody are left out by their times and labels, and speakers who look like codes are not."""
 
 import random
-from itertools import cycle
+from itertools import cycle, pairwise
 from pathlib import Path
 
 import pytest
@@ -69,6 +69,7 @@ NOBODY = {
     "one task": ([(30, 80)], ["puzzel"]),
     "acts": (FIRST, ["vraag", "antwoord"]),
     "voice activity": ([(start + 0.03, end + 0.04) for start, end in TURNS], ["1"]),
+    "gaps": ([(end, start) for (_, end), (start, _) in pairwise(TURNS)], ["350", "620"]),
     "sounds": ([(TURNS[3][1], TURNS[4][0])], ["(deur slaat dicht)"]),
 }
 
@@ -130,7 +131,8 @@ def test_empty_annotations_over_a_listeners_are_a_lecturers_unless_they_last_min
 
 
 @pytest.mark.parametrize(
-    "names", [("MOT", "CHI"), ("MB", "JK"), ("default", "Guest"), ("COM", "INV"), ("Speaker 1", "Speaker 2")]
+    "names",
+    [("MOT", "CHI"), ("Mot", "Chi"), ("MB", "JK"), ("default", "Guest"), ("COM", "INV"), ("Speaker 1", "Speaker 2")],
 )
 def test_names_may_look_like_kinds(names):
     assert people(pair(names=names)) == set(names)

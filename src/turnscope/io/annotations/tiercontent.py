@@ -27,6 +27,7 @@ class Content(Enum):
 
 
 _SPEECH_MARK = re.compile(r"speech|sounding|sound|voice|talk(?:ing)?|speak(?:ing)?|x+\W*|yyy\W*|www\W*|0\W+|\W+")
+_LETTER = re.compile(r"[^\W\d_]")
 _NUMBER = re.compile(r"\d+")
 _MIN_SHARE_OF_MARKS = 0.8
 _FEEDBACK = re.compile(
@@ -42,7 +43,7 @@ _SAMPLED_ENTRIES = 120
 """A tier's labels are judged by the first so many."""
 _MIN_BYTES_PER_SECOND = 4
 """Speech takes 10 to 25 bytes of UTF-8 a second to write down, whatever the script."""
-_MAX_RATIO_OF_RATES = 4
+_MAX_RATIO_OF_RATES = 3
 _MIN_WORDS_IN_PROSE = 3
 _MAX_WORDS_IN_CODE = 5
 _MAX_CODES = 30
@@ -64,7 +65,7 @@ class Profile:
     def content(self) -> Content:
         """The sort of labels."""
         count = self._words.total()
-        if count and not self.tier.controlled:
+        if not self.tier.controlled and any(_LETTER.search(label) for label in self._words):
             words_per_label = sum(len(label.split()) * uses for label, uses in self._words.items()) / count
             if words_per_label > _MAX_WORDS_IN_CODE:
                 return Content.TEXT

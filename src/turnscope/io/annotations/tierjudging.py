@@ -22,6 +22,7 @@ class Verdict(StrEnum):
     FRAMES = "it spans other people's speech"
     SUMS_UP = coverage.SUMS_UP
     SAME_TIMES = "it repeats the times of other tiers"
+    GAPS = "it marks the gaps between the speakers"
     OTHER_TIER_OF_SPEAKER = "it describes someone whose speech is on another tier"
     CONTROLLED = "its labels come from a controlled vocabulary"
     ALONGSIDE = "it runs alongside the talk and takes no turns"
@@ -163,6 +164,8 @@ class Suspect:
         chance = share_within(Spans.around([anyone, profile.speech]), anyone)
         takes_no_turns = overlap >= max(_MIN_OVERLAP, _MIN_OVERLAP_OF_CHANCE * chance)
         is_peer = any(map(profile.is_labelled_like, self.talk))
+        if not is_peer and not profile.is_talk and self._marks_gaps():
+            return Verdict.GAPS
         if profile.tier.controlled and not is_peer and (takes_no_turns or len(self.talk) > 1):
             return Verdict.CONTROLLED
         if self._lacks_participant(self.talk):
@@ -203,6 +206,14 @@ class Suspect:
         if not profile.is_talk and not any(map(profile.is_labelled_like, self.talk)):
             return True
         return any(share_within(spans, profile.speech) >= NEARLY_ALL for spans in (anyone, *speech))
+
+    def _marks_gaps(self) -> bool:
+        """Whether the annotations run from where one of several speakers stops to where one starts, or the reverse."""
+        if len(self.talk) < 2 or self.profile.count < _MIN_ANNOTATIONS:
+            return False
+        speech = [other.speech for other in self.talk]
+        silences = [Spans.around(speech) - spans for spans in speech]
+        return share_of_edges(self.profile.speech, speech + silences, _EDGE_TOLERANCE_SECONDS) >= NEARLY_ALL
 
     def _unframing(self, others: list[Profile]) -> list[Profile]:
         """Leave out the coarser tiers that frame this one in turn."""

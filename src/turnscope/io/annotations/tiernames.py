@@ -46,13 +46,14 @@ _VOCABULARY = {
     Kind.LAUGHTER: "laugh laughter laughing lachen rire risa",
     Kind.LIKELY_OTHER: "head hand face body eye smile nod event action code ref note topic task phase tone pitch "
     "noise pause overlap gap music breath da act emotion language ft ge mb ps mor gra com",
-    Kind.OTHER: "comment remark kommentar kommentare anmerkung anmerkungen notiz notizen commentaire remarque "
-    "commentaar opmerking opmerkingen comentario comentário commento commenti observaciones комментарий комментарии "
-    "gaze gesture gest posture translation übersetzung traduction traducción vertaling gloss gls pos morph "
-    "morpheme lemma prosody intonation nonverbal background context situation",
+    Kind.OTHER: "comment remark notes gaze gesture gest posture translation gloss gls pos morph morpheme lemma "
+    "prosody intonation nonverbal background context situation "
+    # Only its name tells a tier with a few comments from someone who seldom speaks.
+    "kommentar kommentare anmerkung anmerkungen bemerkung bemerkungen notizen commentaire remarque commentaar "
+    "opmerking opmerkingen notities comentario comentário notas observaciones commento commenti комментарии 备注 備考",
 }
 _KIND_OF_WORD = {word: kind for kind, words in _VOCABULARY.items() for word in words.split()}
-_KIND_OF_WORD |= {f"{word}s": kind for word, kind in _KIND_OF_WORD.items()}
+_KIND_OF_WORD = {f"{word}s": kind for word, kind in _KIND_OF_WORD.items()} | _KIND_OF_WORD
 
 _MOTHER = "MOT"
 """The speaker code of CHILDES, which is not the French for `word`."""

@@ -109,7 +109,8 @@ class TierRoles:
             kind = self.kinds[tier]
             if not named or tier.participant or tier.stated_kind or kind in (Kind.UNKNOWN, Kind.LAUGHTER):
                 continue
-            is_in_series = any(tiernames.are_alike(tier.name, other.name) for other in named)
+            in_same_case = [other.name for other in named if other.name.istitle() == tier.name.istitle()]
+            is_in_series = any(tiernames.are_alike(tier.name.upper(), name.upper()) for name in in_same_case)
             is_owned = self.named_owner(tier, [self.people[other] for other in named]) is not None
             may_be_name = (is_in_series and not self.people[tier]) or tier.name == _DEFAULT_TIER
             may_be_title = kind is Kind.LIKELY_OTHER and self.people[tier] and self.profiles[tier].has_feedback

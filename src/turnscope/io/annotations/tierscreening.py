@@ -82,7 +82,9 @@ class Screening:
         suspects = [
             tier
             for tier in self._suspects(Kind.UNKNOWN)
-            if tier in self._overlapping or tier.controlled or (states_participants and not tier.participant)
+            if tier in self._overlapping
+            or not self._profiles[tier].is_talk
+            or (states_participants and not tier.participant)
         ]
         talk = self._talk().difference(self.doubtful) if suspects else set()
         for tier in reversed(suspects):
@@ -170,10 +172,13 @@ class Screening:
         return len(set(tier.labels)) > 1 and share_within(extent, tier.speech) >= NEARLY_ALL
 
     def _is_beside_main_tier(self, tier: Tier) -> bool:
-        """Whether the tier is one such as `Ann eyebrows`, and Ann has another that is called just that."""
-        if not tier.participant or not tiernames.adds_words(tier.name, tier.participant):
+        """Whether the tier is one such as `Ann eyebrows`, and its participant has another that is called just `Ann`."""
+        if not tier.participant or tier.name == tier.participant:
             return False
-        return any(other.name == other.participant == tier.participant for other in self.kept)
+        main = [other for other in self.kept if other.name == other.participant == tier.participant]
+        if not main:
+            return False
+        return tiernames.adds_words(tier.name, tier.participant) or not self._roles.acts_like_speaker(tier, main)
 
     def _has_speaking_owner(self, tier: Tier) -> bool:
         """Whether another tier holds the talk of this one's participant, or of someone in its name."""
