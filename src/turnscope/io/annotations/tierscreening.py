@@ -161,10 +161,11 @@ class Screening:
         return any(tiernames.are_alike(people[tier], people[other]) for other in speakers)
 
     def _holds_no_voice(self, tier: Tier) -> bool:
-        """Whether all labels are descriptions. A tier of nothing but pauses is a silent participant's."""
+        """Whether all labels are descriptions. A tier of one long pause is a silent participant's."""
         if tier.speech:
             return self._profiles[tier].only_describes and not self._profiles[tier].has_feedback
-        return not any(meaning(label) or label.lower() in PAUSES for label in tier.labels)
+        is_one_pause = len(tier.entries) == 1 and tier.labels[0].lower() in PAUSES
+        return not is_one_pause and not any(map(meaning, tier.labels))
 
     def _tiles(self, tier: Tier) -> bool:
         """Whether several labels leave no gap from the first speech of the others to the last."""
