@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice
 
 from turnscope.core.errors import counted, quoted
@@ -24,7 +25,7 @@ def drop_repeated_segments(segments: Segments, recordings: Names, channels: Name
     later = defaultdict[tuple[str | None, str | None], set[object]](set)
     count = 0
     for index in reversed(range(len(channels))):
-        words = segments.timed_words(index)
+        words = list(segments.timed_words(index))
         on_channel, on_any_channel = later[recordings[index], channels[index]], later[recordings[index], None]
         if words and (on_channel.issuperset(words) or on_any_channel.issuperset(words)):
             segments.drop(index)
@@ -52,11 +53,9 @@ def name_by_channel(segments: Segments, channels: Names) -> None:
         return
 
     counts = Counter(zip(finest_channels, finest.speakers, strict=True))
-    namer = _Namer(counts, segments.schema.channel_name)
+    name = cache(_Namer(counts, segments.schema.channel_name).name)
     for table, table_channels in columns:
-        voices = list(zip(table_channels, table.speakers, strict=True))
-        names = {voice: namer.name(*voice) for voice in set(voices)}
-        table.speakers = [names[voice] for voice in voices]
+        table.speakers = list(map(name, table_channels, table.speakers, strict=True))
 
 
 class _Namer:

@@ -44,6 +44,7 @@ _KEYS = {
     "channel": ["channel", "channelid", "channelindex", "channellabel", "channeltag"],
     "recording": ["sessionid", "recordingid", "meetingid", "conversationid", "callid", "session", "recording"],
 }
+_RANKED_KEYS = {key: (rank, role, key) for role, keys in _KEYS.items() for rank, key in enumerate(keys)}
 
 _CACHED_KEYS = 2**10
 
@@ -51,8 +52,9 @@ _CACHED_KEYS = 2**10
 def find_fields(records: Records, given: Given) -> Fields:
     """Return the paths for each role that the records have. A role that is `given` is looked for nowhere else."""
     fields = _time_fields(records) or _span_fields(records)
-    for role, keys in _KEYS.items():
-        fields[role] = [key for key in keys if key in records.keys and _suits(role, records.first(key))]
+    for _, role, key in sorted(_RANKED_KEYS[key] for key in records.keys if key in _RANKED_KEYS):
+        if _suits(role, records.first(key)):
+            fields.setdefault(role, []).append(key)
     for role, paths in given.items():
         fields[role] = [path for path in paths.split("|") if records.first(path) is not None]
     if "duration" in given and "end" not in given:

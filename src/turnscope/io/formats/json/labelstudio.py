@@ -9,12 +9,12 @@ from msgspec import Struct
 
 from turnscope.core.errors import InputError, counted
 from turnscope.io.formats.json.names import is_event
+from turnscope.io.formats.json.recordings import MEDIA_SUFFIX
 from turnscope.io.formats.json.records import Records
 
 _SPEECH_LABELS = {"speech", "voice", "segment", "utterance"}
 """Labels that say that somebody speaks, and not who."""
-_MEDIA_FILE = re.compile(r"\.(?:wav|mp3|flac|ogg|opus|m4a|aac|mp4|webm|mov)\b", re.IGNORECASE)
-_UPLOAD_PREFIX = re.compile(r"(?<![^/])[0-9a-f]{8}-(?=[^/]*$)")
+_UPLOAD_PREFIX = re.compile(r"(?<![^/])[0-9a-f]{8}-")
 """What Label Studio puts before the name of an uploaded file."""
 
 
@@ -84,11 +84,11 @@ def _tasks(documents: Records) -> list[_Task]:
 
 
 def _audio_name(task: _Task) -> str | None:
-    files = (value for value in task.data.values() if isinstance(value, str) and _MEDIA_FILE.search(value))
+    files = (value for value in task.data.values() if isinstance(value, str) and MEDIA_SUFFIX.search(value))
     address = next(files, None)
     if address is None:
         return None
-    return _UPLOAD_PREFIX.sub("", address.partition("?d=")[2] or address)  # `?d=` leads to a local file
+    return _UPLOAD_PREFIX.sub("", address) if "upload/" in address else address
 
 
 def _versions(task: _Task) -> list[_Annotation]:

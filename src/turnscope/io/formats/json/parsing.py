@@ -13,16 +13,14 @@ MAX_CONTAINERS = 20_000_000
 
 _NOT_WHITESPACE = re.compile(r"[^ \t\n\r]")
 # An escaped backslash, an escaped surrogate pair, or half a pair, which is no character.
-_SURROGATE = re.compile(
-    r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(?P<lone>\\u[dD][89a-fA-F][0-9a-fA-F]{2}|[\ud800-\udfff])"
-)
+_SURROGATE = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(?P<lone>u[dD][89a-fA-F][0-9a-fA-F]{2}))")
 
 
 def parse(text: str) -> list[object]:
     """Return the items of a top-level list, or else each of the documents that follow each other in `text`."""
     if len(text) > MAX_CONTAINERS and text.count("{") + text.count("[") > MAX_CONTAINERS:
         raise InputError(f"holds more objects and lists than the limit of {MAX_CONTAINERS:,}")
-    documents = _parse_strictly(text) or _parse_leniently(text)
+    documents = (None if "NaN" in text else _parse_strictly(text)) or _parse_leniently(text)
     if len(documents) == 1 and isinstance(documents[0], list):
         return documents[0]
     return documents
@@ -38,6 +36,7 @@ def _parse_strictly(text: str) -> list[object] | None:
 
 def _parse_leniently(text: str) -> list[object]:
     """Also read NaN, control characters in strings, and half a surrogate pair, as in an emoji that was cut in two."""
+    text = text.encode(errors="replace").decode()  # some encodings decode to surrogates
     text = _SURROGATE.sub(lambda match: "\ufffd" if match["lone"] else match[0], text)
     decoder = json.JSONDecoder(strict=False)
     documents = []

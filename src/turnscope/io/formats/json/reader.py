@@ -1,5 +1,6 @@
 """The one reader of JSON from other programs, wherever a schema says that its segments and words lie."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import msgspec
@@ -11,6 +12,7 @@ from turnscope.io.annotations.layout import Layout, Part
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import UNNAMED, Timings
 from turnscope.io.annotations.transcript import Transcripts
+from turnscope.io.formats.json.bulk import add_ordinary
 from turnscope.io.formats.json.channels import drop_repeated_segments, name_by_channel
 from turnscope.io.formats.json.names import Names
 from turnscope.io.formats.json.parsing import parse
@@ -18,8 +20,11 @@ from turnscope.io.formats.json.recognition import recognise, refusal
 from turnscope.io.formats.json.recordings import check_one_recording, find_recordings
 from turnscope.io.formats.json.records import MalformedError, Records
 from turnscope.io.formats.json.schemas import LABEL_STUDIO, LHOTSE, Schema
-from turnscope.io.formats.json.segments import Segments
+from turnscope.io.formats.json.segments import Segments, Table, first_records
 from turnscope.io.formats.json.speakers import find_speakers
+
+_ANY_WORDS = "words"
+"""Stands for the text of a segment that its words give."""
 
 
 def read(file: TimingFile) -> list[Timings]:
@@ -64,10 +69,15 @@ def _read_segments(records: Records, schema: Schema, layout: Layout) -> Segments
 
 
 def _missing_columns(segments: Segments, layout: Layout) -> list[str]:
-    """Return the paths of `--columns` that lead to nothing in any word, any segment or whatever holds them."""
-    finest = (segments.words or segments.table).records
+    """Return the paths of `--columns` that lead to nothing in any word, segment or turn, or whatever holds them."""
+    if not layout.columns:
+        return []
+    lists = [
+        *(segments.words or segments.table).records.lineage(),
+        first_records(segments.documents, segments.schema.turns),
+    ]
     paths = [path for role, path in layout.columns.items() if role != "rows"]
-    return [path for path in paths if all(records.first(path) is None for records in finest.lineage())]
+    return [path for path in paths if all(records.first(path) is None for records in lists)]
 
 
 def _add_segments(transcripts: Transcripts, segments: Segments) -> None:
@@ -86,32 +96,53 @@ def _add_segments(transcripts: Transcripts, segments: Segments) -> None:
 def _add_each(transcripts: Transcripts, segments: Segments, recordings: Names) -> None:
     """Add the words of each segment or, where they have no times, the segment as a whole."""
     table, words = segments.table, segments.words
-    word_starts = words.starts if words else []
-    word_columns = (words.speakers, words.starts, words.ends, words.texts) if words else ()
-    columns = recordings, table.speakers, table.starts, table.ends, table.texts, _activities(segments)
-    for recording, speaker, start, end, text, activity, (first, last) in zip(
-        *columns, segments.word_ranges, strict=True
-    ):
-        transcript = transcripts.of(recording or UNNAMED)
-        if activity and first < last and word_starts[first:last].count(None) < last - first:
-            transcript.add_words(zip(*[column[first:last] for column in word_columns], strict=True), start, end)
-        elif start is not None or end is not None or text or first < last:
+    activities = _activities(segments)
+    for recording in dict.fromkeys(recordings):  # keeps them in the file's order
+        transcripts.of(recording or UNNAMED)
+    if words:
+        indices: Sequence[int] = range(len(activities))
+        remaining = _add_ordinary_words(transcripts, segments, words, recordings, activities)
+        rows = [
+            (words.speakers[index], words.starts[index], words.ends[index], words.texts[index]) for index in remaining
+        ]
+    else:
+        indices = add_ordinary(transcripts, table, recordings, [what is Meaning.SPEECH for what in activities])
+        remaining, rows = [], []
+
+    for index in indices:
+        transcript = transcripts.of(recordings[index] or UNNAMED)
+        speaker, start, end, activity = table.speakers[index], table.starts[index], table.ends[index], activities[index]
+        first, last = segments.word_ranges[index]
+        own_words = rows[bisect_left(remaining, first) : bisect_left(remaining, last)]
+        if activity and any(word_start is not None for _, word_start, _, _ in own_words):
+            transcript.add_words(own_words, start, end)
+        elif (start, end) != (None, None) or table.texts[index] or (own_words if words else speaker):
             transcript.add(speaker, optional_ticks(start, "start"), optional_ticks(end, "end"), activity)
 
 
-def _activities(segments: Segments) -> Sequence[Meaning]:
+def _add_ordinary_words(
+    transcripts: Transcripts, segments: Segments, words: Table, recordings: Names, activities: Sequence[Meaning]
+) -> list[int]:
+    """Add most words at once, and return the indices of the rest."""
+    silent = {text for text in set(words.texts) if text and meaning(text, Style.WORD) is not Meaning.SPEECH}
+    is_speech = [text not in silent for text in words.texts]
+    for activity, (first, last) in zip(activities, segments.word_ranges, strict=True):
+        if not activity:
+            is_speech[first:last] = [False] * (last - first)
+    word_recordings = words.records.inherit(segments.table.records, recordings)
+    return add_ordinary(transcripts, words, word_recordings, is_speech, [first for first, _ in segments.word_ranges])
+
+
+def _activities(segments: Segments) -> list[Meaning]:
     """Say what each segment holds. One with words is speech, unless it is a caption such as `[Music]`."""
     table, schema = segments.table, segments.schema
     texts = table.texts
-    without_text = Meaning.NOTHING if schema.has_silent_segments else Meaning.SPEECH
-    has_words = [first < last for first, last in segments.word_ranges]
-    if schema.style is not Style.CAPTION and segments.words:
-        texts = ["" if is_worded else text for text, is_worded in zip(texts, has_words, strict=True)]
+    if segments.words and schema.style is not Style.CAPTION:
+        pairs = zip(texts, segments.word_ranges, strict=True)
+        texts = [_ANY_WORDS if first < last else text for text, (first, last) in pairs]
     if table.fields.get("text", [""])[0] == "word":
         activities = [meaning(text, Style.WORD) for text in texts]
     else:
         activities = meanings(texts, Style.UTTERANCE if "behaviour" in table.fields else schema.style)
-    return [
-        activity if text else Meaning.SPEECH if is_worded else without_text
-        for text, activity, is_worded in zip(texts, activities, has_words, strict=True)
-    ]
+    without_text = Meaning.NOTHING if schema.has_silent_segments else Meaning.SPEECH
+    return [activity if text else without_text for text, activity in zip(texts, activities, strict=True)]

@@ -1,12 +1,13 @@
 """Finding where a file keeps its speech: by a program's schema, by the user's `--columns`, or by its keys."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.io.annotations.layout import Layout
 from turnscope.io.formats.json.fields import TIME_ROLES, find_fields, has_times
 from turnscope.io.formats.json.names import label_key
-from turnscope.io.formats.json.records import ANY_KEY, Records, Sample, joined
+from turnscope.io.formats.json.records import ANY_KEY, Records, Sample, folded, joined
 from turnscope.io.formats.json.schemas import SCHEMAS, TOP_LEVEL_SCHEMAS, UNKNOWN, Schema
 from turnscope.io.formats.json.segments import find_words, first_records, given_fields
 
@@ -59,7 +60,14 @@ def refusal(documents: list[object], cause: str) -> InputError:
 
 
 def _fits(sample: Sample, signs: str) -> bool:
-    return any(all(map(sample.has, paths.split())) for paths in signs.split("|"))
+    return any(keys <= sample.keys.keys() and all(map(sample.has, paths)) for keys, paths in _alternatives(signs))
+
+
+@cache
+def _alternatives(signs: str) -> list[tuple[set[str], list[str]]]:
+    """Return the paths of each alternative, and their first keys, which rule most documents out at once."""
+    alternatives = [paths.split() for paths in signs.split("|")]
+    return [({folded(path.partition(".")[0]) for path in paths}, paths) for paths in alternatives]
 
 
 def _find_known(root: Sample) -> tuple[Sample, Schema] | None:

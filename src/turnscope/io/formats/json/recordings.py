@@ -1,8 +1,8 @@
 """Which recording each segment belongs to, in a file that may hold several."""
 
+import re
 from collections import Counter
 from itertools import pairwise
-from pathlib import PureWindowsPath
 
 from turnscope.core.errors import InputError
 from turnscope.io.annotations.layout import Part
@@ -10,9 +10,9 @@ from turnscope.io.formats.json.fields import has_times
 from turnscope.io.formats.json.names import Names, read_names
 from turnscope.io.formats.json.segments import Segments
 
-_FILE_KEYS = ("audio_filepath", "audio_path", "audio", "file", "file_name", "file_id", "path", "uri", "jobName")
-"""Keys that may name a recording, but also one speaker's track or one utterance's clip."""
-_MAX_EXTENSION_LENGTH = 5
+_FILE_KEYS = ("audiofilepath", "audiopath", "audio", "file", "filename", "fileid", "path", "uri", "jobname")
+"""Folded keys that may name a recording, but also one speaker's track or one utterance's clip."""
+MEDIA_SUFFIX = re.compile(r"\.(?:wav|mp[34]|flac|ogg|opus|m4a|aac|aiff?|sph|webm|mov|mkv)(?=$|\?)", re.IGNORECASE)
 
 
 def find_recordings(segments: Segments) -> Names:
@@ -20,7 +20,9 @@ def find_recordings(segments: Segments) -> Names:
     names = segments.inherited("recording")
     if "recording" in segments.given:
         return without_folders(names)
-    return names if any(names) else _by_file_key(segments) or names
+    if len(set(names)) > 1 or ("recording" in segments.table.fields and has_times(segments.table.fields)):
+        return names
+    return _by_file_key(segments) or [None] * len(names)  # the id of a file's only recording is no better a name
 
 
 def check_one_recording(segments: Segments) -> None:
@@ -57,7 +59,7 @@ def _by_file_key(segments: Segments) -> Names | None:
     """Return the names of several files, unless each holds a single utterance or is a different speaker's track."""
     table = segments.table
     for records in table.records.lineage():
-        key = next((key for key in _FILE_KEYS if isinstance(records.first(key), str)), None)
+        key = next((key for key in _FILE_KEYS if key in records.keys and isinstance(records.first(key), str)), None)
         if key is None:
             continue
         names = table.records.inherit(records, read_names(records, [key]))
@@ -72,6 +74,5 @@ def _by_file_key(segments: Segments) -> Names | None:
 
 
 def _stem(name: str) -> str:
-    path = PureWindowsPath(name.partition("?")[0])  # takes either slash
-    has_extension = len(path.suffix) <= _MAX_EXTENSION_LENGTH and path.suffix[1:2].isalpha()
-    return path.stem if has_extension else name
+    suffix = MEDIA_SUFFIX.search(name)
+    return name[: suffix.start()].replace("\\", "/").rpartition("/")[2] if suffix else name

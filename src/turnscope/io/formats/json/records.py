@@ -7,7 +7,7 @@ item of a list unless a number from 0 picks one, and `*` stands for every key.
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, islice, repeat
-from typing import Any
+from typing import Any, Self
 
 from turnscope.core.errors import InputError, printable
 
@@ -49,6 +49,7 @@ class Records:
         """How many of these records each of the parent's holds."""
         self.path: str = joined(parent.path, step) if parent else step
         self._columns: dict[str, Column] = {}
+        self._children: dict[str, Self] = {}
 
     @cached_property
     def objects(self) -> Sequence[dict[str, Any]]:
@@ -98,14 +99,11 @@ class Records:
             records = records.children(step)
         return records
 
-    def children(self, step: str) -> Records:
+    def children(self, step: str) -> Self:
         """Return the values at `step`, with the items of each list in its place."""
-        if step == ANY_KEY:
-            members = [member for record in self.objects for member in record.values()]
-            keyed = Records(members, step, self, list(map(len, self.objects)))
-            keyed._columns[ANY_KEY] = list(chain.from_iterable(self.objects))
-            return keyed._flattened(keyed.values, "")
-        return self._flattened(self.column(step), step)
+        if step not in self._children:
+            self._children[step] = self._find_children(step)
+        return self._children[step]
 
     def lineage(self) -> Iterator[Records]:
         """Yield these records, those that hold them, and so on up to the documents."""
@@ -142,6 +140,14 @@ class Records:
         """Return a key of these records as the file spells it, with the path that leads to it."""
         return printable(joined(self.path, self.keys.get(folded(path), [path])[0]))
 
+    def _find_children(self, step: str) -> Self:
+        if step != ANY_KEY:
+            return self._flattened(self.column(step), step)
+        members = [member for record in self.objects for member in record.values()]
+        keyed = type(self)(members, step, self, list(map(len, self.objects)))
+        keyed._columns[ANY_KEY] = list(chain.from_iterable(self.objects))
+        return keyed._flattened(keyed.values, "")
+
     def _look_up(self, path: str) -> Column:
         if spellings := self.keys.get(folded(path)):
             column: Column = [record.get(spellings[0]) for record in self.objects]
@@ -171,30 +177,18 @@ class Records:
         owners = next((records for records in reversed(ancestors) if len(records.values) > 1), self)
         return self.inherit(owners, range(1, len(owners.values) + 1))
 
-    def _flattened(self, column: Column, step: str) -> Records:
+    def _flattened(self, column: Column, step: str) -> Self:
         if set(map(type, column)) <= {dict}:
-            return Records(column, step, self, [1] * len(column))
+            return type(self)(column, step, self, [1] * len(column))
         lists = [value if isinstance(value, list) else () if value is None else (value,) for value in column]
-        return Records(list(chain.from_iterable(lists)), step, self, list(map(len, lists)))
+        return type(self)(list(chain.from_iterable(lists)), step, self, list(map(len, lists)))
 
 
 class Sample(Records):
     """The first few records at a path, which are quick to search whatever the size of the file."""
 
-    def __init__(self, values: Column, step: str = "", parent: Records | None = None) -> None:
+    def __init__(self, values: Column, step: str = "", parent: Records | None = None, counts: Column = ()) -> None:
         super().__init__(values[:_SAMPLE_SIZE], step, parent)
-        self._children: dict[str, Sample] = {}
-
-    def children(self, step: str) -> Sample:
-        """Return the first few values at `step`."""
-        if step not in self._children:
-            if step == ANY_KEY:
-                column: Column = [value for record in self.objects for value in islice(record.values(), _SAMPLE_SIZE)]
-            else:
-                column = self.column(step)
-            lists = (value if isinstance(value, list) else (value,) for value in column if value is not None)
-            self._children[step] = Sample(list(islice(chain.from_iterable(lists), _SAMPLE_SIZE)), step, self)
-        return self._children[step]
 
     def has(self, path: str) -> bool:
         """Whether any record has a value at `path`, which may pass through lists."""
@@ -213,6 +207,10 @@ class Sample(Records):
             below = (sample.children(key) for sample, key in islice(steps, remaining) if key != ANY_KEY)
             level = [sample for sample in below if sample.values and isinstance(sample.values[0], dict | list)]
             remaining -= len(level)
+
+    def _flattened(self, column: Column, step: str) -> Self:
+        lists = (value if isinstance(value, list) else (value,) for value in column if value is not None)
+        return type(self)(list(islice(chain.from_iterable(lists), _SAMPLE_SIZE)), step, self)
 
     def _owners(self) -> Column:
         return range(len(self.values))  # a sample does not know what holds each of its records

@@ -6,9 +6,6 @@ from turnscope.io.annotations.labels import Style
 from turnscope.io.annotations.layout import SECONDS_PER_UNIT
 from turnscope.io.formats.json.fields import Given
 
-_SECOND = SECONDS_PER_UNIT["s"]
-_MILLISECOND = SECONDS_PER_UNIT["ms"]
-
 
 class Schema(Struct, frozen=True):
     """One shape of JSON. In every string of paths, `|` separates alternatives, of which the first that fits is used."""
@@ -25,7 +22,7 @@ class Schema(Struct, frozen=True):
     turns: str = ""
     """The path to a separate list that says who speaks when, for words that do not."""
     unit: float | None = None
-    """The seconds that a bare number counts, unless the file's times have to show it."""
+    """The seconds that a bare number counts. Without it, the times are checked for being seconds."""
     style: Style = Style.TRANSCRIPT
     nobody: tuple[str, ...] = ()
     """What stands for a speaker who is not known."""
@@ -54,7 +51,6 @@ def _google(signs: str, segments: str, fields: Given) -> Schema:
         segments,
         words="alternatives.0.words",
         fields={"text": "word|alternatives.0.transcript", **fields},
-        unit=_SECOND,
         nobody=("0",),
         by_channel=True,
         repeats_words=True,
@@ -67,7 +63,7 @@ LABEL_STUDIO = Schema(
     "Label Studio",
     "annotations.result|completions.result|predictions.result|annotation_id annotator",
     fields={"recording": "recording"},
-    unit=_SECOND,
+    unit=SECONDS_PER_UNIT["s"],
     style=Style.UTTERANCE,
 )
 UNKNOWN = Schema("", style=Style.CAPTION)
@@ -81,7 +77,6 @@ SCHEMAS = (
         "results.channels",
         words="alternatives.0.words",
         fields={"channel": "#"},
-        unit=_SECOND,
         by_channel=True,
     ),
     Schema(
@@ -90,7 +85,6 @@ SCHEMAS = (
         "results.channel_labels.channels|results",
         fields={"text": "alternatives.0.content"},
         turns="results.speaker_labels.segments.items|results.speaker_labels.segments",
-        unit=_SECOND,
         by_channel=True,
     ),
     Schema(
@@ -100,7 +94,6 @@ SCHEMAS = (
         words="alternatives.0.timestamps",
         fields={"text": "0", "start": "1", "end": "2"},
         turns="speaker_labels",
-        unit=_SECOND,
         repeats_words=True,
     ),
     Schema(
@@ -108,11 +101,16 @@ SCHEMAS = (
         "results.alternatives.content",
         words="results",
         fields={"text": "alternatives.0.content", "speaker": "alternatives.0.speaker"},
-        unit=_SECOND,
         nobody=("UU",),
         by_channel=True,
     ),
-    Schema("Speechmatics", "job words.time", fields={"text": "name"}, turns="speakers", unit=_SECOND, nobody=("UU",)),
+    Schema(
+        "Speechmatics",
+        "job words.time|speakers.time words.time",
+        fields={"text": "name"},
+        turns="speakers",
+        nobody=("UU",),
+    ),
     _google(
         "results.alternatives.words|results.alternatives.transcript|annotationResults.speechTranscriptions",
         "results|annotationResults.speechTranscriptions",
@@ -136,7 +134,7 @@ SCHEMAS = (
     ),
     Schema(
         "Rev",
-        "monologues",
+        "monologues.elements",
         "monologues",
         fields={
             "start": "ts|timestamp",
@@ -144,29 +142,26 @@ SCHEMAS = (
             "text": "value",
             "speaker": "speaker_info.display_name|speaker_name|speaker",
         },
-        unit=_SECOND,
     ),
     Schema(
         "ElevenLabs",
         "language_probability words.type|transcripts.words.type",
         "transcripts|",
-        unit=_SECOND,
         by_channel=True,
     ),
     Schema(
         "pyannoteAI",
-        "jobId output|exclusiveDiarization|wordLevelTranscription",
+        "jobId output.diarization|jobId output.identification|exclusiveDiarization|wordLevelTranscription",
         "output.identification|output.diarization|diarization|output.wordLevelTranscription",
-        unit=_SECOND,
     ),
-    Schema("pyannote.core", "pyannote content.segment", "content", fields={"speaker": "label"}, unit=_SECOND),
+    Schema("pyannote.core", "pyannote content.segment", "content", fields={"speaker": "label"}),
     Schema(
         "whisper.cpp",
         "transcription.offsets",
         "transcription",
         words="",  # its tokens tile the segment, and mark no pauses
         fields={"start": "offsets.from", "end": "offsets.to"},
-        unit=_MILLISECOND,
+        unit=SECONDS_PER_UNIT["ms"],
         style=Style.CAPTION,
         nobody=("?",),
         has_silent_segments=True,
@@ -182,7 +177,6 @@ SCHEMAS = (
         "CHiME",
         "start_time.original|start_time.close-talk",
         fields={"start": "start_time.original|start_time.close-talk", "end": "end_time.original|end_time.close-talk"},
-        unit=_SECOND,
     ),
     Schema(
         "Podcast Index",

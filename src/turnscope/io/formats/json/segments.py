@@ -17,6 +17,8 @@ _SOUND_TYPE = "audio_event"
 _NO_WORD = " "
 """Text that means nothing, whereas a record without any text is speech."""
 _UNIT_NAMES = {seconds: name for name, seconds in SECONDS_PER_UNIT.items()}
+_MAX_TYPES = 1000
+"""A key with more different values than this holds ids."""
 _SEGMENTS_FOR_CLOCK = 200
 
 
@@ -49,8 +51,9 @@ class Segments:
         word_records = find_words(records, schema, word_fields)
         self.words = self.read_table(word_records, "word", word_fields) if word_records else None
         self.table = self.read_table(records, "segment", self.given)
-        bounds = word_records.bounds(records) if word_records else [0] * (len(records.values) + 1)
-        self.word_ranges = list(pairwise(bounds))
+        self.word_ranges = (
+            list(pairwise(word_records.bounds(records))) if word_records else [(0, 0)] * len(records.values)
+        )
         """For each segment, the index of its first word and that after its last."""
         if self.words:
             self._correct_word_times(self.words)
@@ -73,18 +76,18 @@ class Segments:
             if role in fields:
                 if records is not own:
                     self.parts += [Part("field", records.spelling(path), role) for path in fields[role]]
-                return own.inherit(records, read_names(records, fields[role]))
+                return own.inherit(records, read_names(records, fields[role], self.schema.nobody))
         return [None] * len(own.values)
 
-    def timed_words(self, index: int) -> list[tuple[float | None, float | None, str]]:
-        """Return the start, end and text of each word of a segment that has a time, or of the segment as a whole."""
+    def timed_words(self, index: int) -> Iterator[tuple[float | None, float | None, str]]:
+        """Yield the start, end and text of each word of a segment that has a time, or of the segment as a whole."""
         first, last = self.word_ranges[index]
         if self.words and first < last:
             table, rows = self.words, slice(first, last)
         else:
             table, rows = self.table, slice(index, index + 1)
         words = zip(table.starts[rows], table.ends[rows], table.texts[rows], strict=True)
-        return [word for word in words if word[0] is not None]
+        return (word for word in words if word[0] is not None)
 
     def drop(self, index: int) -> None:
         """Empty a segment."""
@@ -184,7 +187,8 @@ def _read_texts(records: Records, fields: Fields) -> list[str]:
     texts = [value if isinstance(value, str) else "" for value in values]
     for path in fields.get("type", []):
         kinds = [kind if isinstance(kind, str) else "" for kind in records.column(path)]
-        if unspoken := set(filter(_is_unspoken, set(kinds))):
+        distinct = set(kinds)
+        if len(distinct) <= _MAX_TYPES and (unspoken := set(filter(_is_unspoken, distinct))):
             pairs = zip(kinds, texts, strict=True)
             texts = [_text_of_unspoken(kind, text) if kind in unspoken else text for kind, text in pairs]
     return texts

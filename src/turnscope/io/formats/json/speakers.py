@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from itertools import accumulate
 
+from turnscope.core.errors import quoted
 from turnscope.io.annotations.layout import Part
+from turnscope.io.formats.json.fields import find_fields
 from turnscope.io.formats.json.names import Names, is_event, label_key, read_names
 from turnscope.io.formats.json.records import coalesce
 from turnscope.io.formats.json.segments import Segments, Table, as_sound
 from turnscope.io.formats.json.times import Span, Times
-
-_TURN_FIELDS = {"speaker": "speaker|speaker_label|name"}
 
 
 def find_speakers(segments: Segments) -> None:
@@ -38,14 +38,21 @@ def _use_labels(segments: Segments) -> None:
         table.speakers = [None if label in events else label for label in labels]
         pairs = zip(table.texts, labels, strict=True)
         table.texts = [as_sound(label) if label and label in events else text for text, label in pairs]
-        segments.parts.append(Part("field", table.records.spelling(key), "speaker of a segment, by its values"))
+        path = table.records.spelling(key)
+        segments.parts.append(Part("field", path, "speaker of a segment, by its values"))
+        if label_key(table.records, must_be_numbered=True) is None:
+            segments.notes.append(f"The values of {quoted(path)} were taken for speakers. --columns can say otherwise.")
 
 
 def _use_turns(segments: Segments, words: Table) -> None:
     if all(speaker or start is None for speaker, start in zip(words.speakers, words.starts, strict=True)):
         return
     for path in segments.schema.turns.split("|"):
-        turns = segments.read_table(segments.documents.at(path), "turn", _TURN_FIELDS)
+        records = segments.documents.at(path)
+        given = {role: paths for role, paths in segments.given.items() if role == "speaker"}
+        if not given and "speaker" not in find_fields(records, {}):
+            given = {"speaker": "name|label"}
+        turns = segments.read_table(records, "turn", given)
         if any(turns.speakers):
             words.speakers = coalesce(words.speakers, _speakers_by_time(words.starts, words.ends, turns))
             return
