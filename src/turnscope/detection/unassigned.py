@@ -28,7 +28,7 @@ _SHORTEST_VOICE_SECONDS = 0.05
 _CONTEXT_SECONDS = 1.0
 _SHORTEST_SPEECH_SECONDS = 0.15
 _NOTABLE_SECONDS = 1.0
-_LARGEST_ASSIGNED_FRACTION = 0.1
+_LARGEST_ASSIGNED_FRACTION = 0.03
 """If less of the speech than this has an owner, the tracks are nobody's microphones."""
 
 
