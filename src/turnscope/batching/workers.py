@@ -108,10 +108,10 @@ def on_cluster(jobs: Sequence[Job], scheduler: str) -> Iterator[Outcome]:
 def _check_versions(client: Client) -> None:
     def version() -> str:  # a local function is sent whole, so it runs on a worker without turnscope too
         try:
-            import turnscope
+            from turnscope import __version__
         except ImportError:
             return "no turnscope"
-        return f"turnscope {turnscope.__version__}"
+        return f"turnscope {__version__}"
 
     for address, theirs in client.run(version).items():
         if theirs != version():
