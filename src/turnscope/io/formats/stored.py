@@ -96,7 +96,7 @@ def read(file: TimingFile) -> Conversation | list[Timings]:
     try:
         return decode(file.path, file.text, Document).conversation(file.path)
     except InputError:
-        if '"marks_overlap"' not in file.text:
+        if '"activity"' not in file.text:
             from turnscope.io.formats.json import reader
 
             with suppress(InputError):

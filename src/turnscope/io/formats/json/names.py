@@ -8,6 +8,7 @@ from turnscope.io.formats.json.records import Column, MalformedError, Records, c
 
 type Names = Sequence[str | None]
 
+_NO_NAMES = ("", "?")
 _NAME_KEYS = ("display_name", "displayName", "name", "label", "id")
 """What names a speaker who is given as an object."""
 _LABEL_KEYS = ("label", "labels", "name", "author", "source", "user", "sid", "voice", "character", "person")
@@ -72,4 +73,4 @@ def _plain_name(value: object, records: Records, index: int, path: str) -> objec
 
 def _spelling(value: object, nobody: Collection[str]) -> str | None:
     name = "" if value is None else str(value)
-    return name if name.strip() and name not in nobody else None
+    return None if name.strip() in _NO_NAMES or name in nobody else name

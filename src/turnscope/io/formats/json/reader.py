@@ -14,13 +14,14 @@ from turnscope.io.annotations.timings import UNNAMED, Timings
 from turnscope.io.annotations.transcript import Transcripts
 from turnscope.io.formats.json.bulk import add_ordinary
 from turnscope.io.formats.json.channels import drop_repeated_segments, name_by_channel
+from turnscope.io.formats.json.fields import has_times
 from turnscope.io.formats.json.names import Names
 from turnscope.io.formats.json.parsing import parse
 from turnscope.io.formats.json.recognition import recognise, refusal
 from turnscope.io.formats.json.recordings import check_one_recording, find_recordings
 from turnscope.io.formats.json.records import MalformedError, Records
 from turnscope.io.formats.json.schemas import LABEL_STUDIO, LHOTSE, Schema
-from turnscope.io.formats.json.segments import Segments, Table, first_records
+from turnscope.io.formats.json.segments import NO_COLUMN, Segments, Table, first_records
 from turnscope.io.formats.json.speakers import find_speakers
 
 _ANY_WORDS = "words"
@@ -43,6 +44,8 @@ def read(file: TimingFile) -> list[Timings]:
             segments = _read_segments(records, schema, file.layout)
             if missing := _missing_columns(segments, file.layout):
                 raise refusal(documents, f"no record has {listed(missing)}")
+            if schema.is_loose and not segments.words and _lacks_times(segments.table):
+                raise refusal(documents, "its segments have no start and end")
             _add_segments(transcripts, segments)
             notes += segments.notes
             parts += segments.parts
@@ -76,8 +79,12 @@ def _missing_columns(segments: Segments, layout: Layout) -> list[str]:
         *(segments.words or segments.table).records.lineage(),
         first_records(segments.documents, segments.schema.turns),
     ]
-    paths = [path for role, path in layout.columns.items() if role != "rows"]
+    paths = [path for role, path in layout.columns.items() if role != "rows" and path.lower() != NO_COLUMN]
     return [path for path in paths if all(records.first(path) is None for records in lists)]
+
+
+def _lacks_times(table: Table) -> bool:
+    return bool(table.records.values) and not has_times(table.fields)
 
 
 def _add_segments(transcripts: Transcripts, segments: Segments) -> None:

@@ -147,7 +147,6 @@ SCHEMAS = (
         "ElevenLabs",
         "language_probability words.type|transcripts.words.type",
         "transcripts|",
-        by_channel=True,
     ),
     Schema(
         "pyannoteAI",
@@ -163,7 +162,6 @@ SCHEMAS = (
         fields={"start": "offsets.from", "end": "offsets.to"},
         unit=SECONDS_PER_UNIT["ms"],
         style=Style.CAPTION,
-        nobody=("?",),
         has_silent_segments=True,
     ),
     Schema(
@@ -197,5 +195,6 @@ TOP_LEVEL_SCHEMAS = (
     Schema("AssemblyAI", "utterances.start", "utterances", channel_name="{}", is_loose=True, usually_milliseconds=True),
     Schema("", "start end", style=Style.CAPTION, is_loose=True),
     Schema("OpenAI", "words.start text", is_loose=True),
+    Schema("WhisperX", "segments", "segments", style=Style.CAPTION, is_loose=True),
 )
 """The shapes that are too plain to be known anywhere but at the top."""

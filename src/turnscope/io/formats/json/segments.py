@@ -12,6 +12,9 @@ from turnscope.io.formats.json.records import ANY_KEY, POSITION, Column, Records
 from turnscope.io.formats.json.schemas import Schema
 from turnscope.io.formats.json.times import Span, Times, best_clock, judge_unit, read_spans, stated_units
 
+NO_COLUMN = "none"
+"""In `--columns`, this takes a role away."""
+
 _WORDLESS_TYPES = {"punctuation", "punct", "spacing", "speaker_change"}
 _SOUND_TYPE = "audio_event"
 _NO_WORD = " "
@@ -137,8 +140,11 @@ class Segments:
 
 def given_fields(schema: Schema, layout: Layout) -> Given:
     """Return the schema's paths for some roles, with the user's in their place. In JSON, a tier is a speaker."""
-    columns = {"speaker" if role == "tier" else role: path for role, path in layout.columns.items() if role != "rows"}
-    return {**schema.fields, **columns}
+    given = dict(schema.fields)
+    for role, path in layout.columns.items():
+        if role != "rows":
+            given["speaker" if role == "tier" else role] = "" if path.lower() == NO_COLUMN else path
+    return given
 
 
 def first_records(documents: Records, paths: str) -> Records:

@@ -1,5 +1,6 @@
 """The times of JSON records, in whatever spelling and unit."""
 
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -30,6 +31,8 @@ _MIN_CHARACTERS_FOR_PACE = 50
 
 _TOLERANCE_SECONDS = 0.1
 """Aligners let words stick out of their segment by this much."""
+_MAX_OVERHANG_SECONDS = 2
+"""One segment with faulty times counts for no more than this."""
 _MAX_OVERHANG_RATIO = 0.2
 """Another clock than the usual one must leave at most this share of the time that sticks out."""
 
@@ -106,9 +109,10 @@ def best_clock(segments: Iterable[tuple[Span, Span, Sequence[float]]]) -> int:
     for (start, end), (first, last), origins in segments:
         for clock, origin in enumerate(origins):
             overhang = max(start - origin - first, origin + last - end) - _TOLERANCE_SECONDS
-            overhangs[clock] = overhangs.get(clock, 0) + max(overhang, 0)
+            if math.isfinite(origins[-1] + overhang):
+                overhangs[clock] = overhangs.get(clock, 0) + min(max(overhang, 0), _MAX_OVERHANG_SECONDS)
     best = min(overhangs, key=overhangs.__getitem__, default=0)
-    return best if best and overhangs[best] < _MAX_OVERHANG_RATIO * overhangs[0] else 0
+    return best if best and overhangs[best] < _MAX_OVERHANG_RATIO * overhangs.get(0, 0) else 0
 
 
 def _read_column(records: Records, path: str, role: str, unit: float) -> Times:
