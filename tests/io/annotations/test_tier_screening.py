@@ -151,6 +151,11 @@ def test_a_tier_of_everyones_words_is_no_speaker():
     assert people([tier("woorden", TURNS), *pair()]) == {"Femke", "Joris"}
 
 
+def test_a_tier_that_is_marked_like_the_speakers_and_spans_them_is_asked_about():
+    with pytest.raises(ts.InputError, match="'Laag' may or may not be"):
+        people([tier("Laag", [(0, 150)], ["x"]), *pair(["x"])])
+
+
 def test_a_controlled_vocabulary_is_no_speaker():
     pauses = [(TURNS[n][1], TURNS[n + 1][0]) for n in (2, 9)]
     assert people([*pair(), tier("Stilte", pauses, ["kort", "lang"], controlled=True)]) == {"Femke", "Joris"}

@@ -116,9 +116,12 @@ class Suspect:
         profile = self.profile
         is_text = profile.content is Content.TEXT
         is_full = contents.fill >= _HIGH_FILL and contents.count >= _MIN_FRAMED_SPANS
-        may_be_speaker = self.is_named_like_speaker or (is_peer and contents.fill < _NEARLY_FULL)
+        is_like_speaker = is_peer and contents.fill < _NEARLY_FULL
+        may_be_speaker = self.is_named_like_speaker or is_like_speaker
         if is_full and (contents.is_exchange or not may_be_speaker):
-            return self._frame_verdict
+            if is_peer and self.is_named_like_speaker:
+                return None
+            return Verdict.DOUBTFUL if is_like_speaker and not profile.is_blank else self._frame_verdict
         if self.is_named_like_speaker or self._is_lecturer(contents):
             return None
         if profile.is_blocks and not is_text:
@@ -130,7 +133,7 @@ class Suspect:
         if not is_peer and (contents.is_exchange or profile.content is Content.CODES):
             return Verdict.FRAMES if contents.tiers[0] in self.talk else Verdict.DOUBTFUL
         if profile.span_seconds >= _MAX_TURN_SECONDS and contents.count >= 2 * _MIN_FRAMED_SPANS:
-            return Verdict.FRAMES if contents.is_exchange else Verdict.DOUBTFUL
+            return Verdict.FRAMES if contents.is_exchange and profile.is_blank else Verdict.DOUBTFUL
         return None
 
     def _is_lecturer(self, contents: _Contents) -> bool:
@@ -190,10 +193,7 @@ class Suspect:
             return Verdict.ALONGSIDE if is_beside_exchange or is_beside_transcript else Verdict.DOUBTFUL
         if not is_beside_exchange or not is_like_comments or profile.content is not Content.TEXT or self._is_brief():
             return None
-        # Someone who spoke so often during others' turns would also have said `mhm`, as they do.
-        if self._is_written_otherwise() or all(other.has_feedback for other in self.talk):
-            return Verdict.ALONGSIDE
-        return Verdict.DOUBTFUL
+        return Verdict.ALONGSIDE if self._is_written_otherwise() else Verdict.DOUBTFUL
 
     def _repeats_times(self, anyone: Spans) -> bool:
         """Whether the tier starts and stops where others do, and is not one speaker's part of a tier of all speech."""
