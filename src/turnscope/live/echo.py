@@ -14,9 +14,9 @@ from turnscope.detection.cleanup.echo_delay import (
     is_loud,
     spectral_changes,
 )
-from turnscope.detection.cleanup.echo_path import EchoPath, better_path, fit_path, suppress
+from turnscope.detection.cleanup.echo_path import EchoPath, Pair, better_path, fit_path, suppress
 
-type _Pair = tuple[int, int]
+type _Tracks = tuple[int, int]
 """A source and a receiver."""
 
 FITTED_FRAMES = 30 * FRAMES_PER_SECOND
@@ -34,7 +34,7 @@ class EchoSuppressor:
     def __init__(self, tracks: int) -> None:
         self._tracker = LagTracker(tracks, tracks)
         self._is_other = ~np.eye(tracks, dtype=bool)
-        self._paths: dict[_Pair, EchoPath] = {}
+        self._paths: dict[_Tracks, EchoPath] = {}
         self._lag_ages = np.zeros((tracks, tracks), np.int64)
         """In how many frames each source has been loud since the pair's lag was found."""
         self._fits_due = np.zeros((tracks, tracks), np.int64)
@@ -76,14 +76,13 @@ class EchoSuppressor:
             cleaned[receiver] = suppress(cleaned[receiver], echoes, stream_frames - frames)
         return cleaned
 
-    def _refit(self, past: Spectra, pair: _Pair, peaks: Signal) -> bool:
+    def _refit(self, past: Spectra, pair: _Tracks, peaks: Signal) -> bool:
         """Fit a pair's path again, and say whether it is a new one. Where too little was said, the old one stays."""
-        source, receiver = pair
         age = self._lag_ages[pair]
         lifetime = np.clip(age // _LOUD_FRAMES_PER_FIT_AGE, _SHORTEST_FIT_AGE_FRAMES, _LONGEST_FIT_AGE_FRAMES)
         self._fits_due[pair] = age + lifetime
         lag = int(self._tracker.lags[pair])
-        path = fit_path(past[source], past[receiver], lag, (peaks[source], peaks[receiver]), at=past.shape[1])
+        path = fit_path(Pair.of(past, peaks, *pair), lag, at=past.shape[1])
         old_path = self._paths.get(pair)
         is_new = old_path is None or abs(old_path.lag - lag) > 1
         path = better_path(path, None if is_new else old_path)

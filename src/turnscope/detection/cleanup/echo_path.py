@@ -64,6 +64,23 @@ _BASIS = _basis()
 
 
 @dataclass(frozen=True, eq=False)
+class Pair:
+    """The [frames, COLUMNS] spectra of two tracks, and the levels of their loudest sounds in dB."""
+
+    source: Spectra
+    receiver: Spectra
+    source_peak: float
+    receiver_peak: float
+
+    @classmethod
+    def of(cls, spectra: Spectra, peaks: Signal, source: int, receiver: int) -> Pair:
+        return cls(spectra[source], spectra[receiver], float(peaks[source]), float(peaks[receiver]))
+
+    def crop(self, frames: slice) -> Pair:
+        return Pair(self.source[frames], self.receiver[frames], self.source_peak, self.receiver_peak)
+
+
+@dataclass(frozen=True, eq=False)
 class EchoPath:
     """How the sound of one track comes back on another."""
 
@@ -96,14 +113,15 @@ class EchoPath:
         return np.asarray(self.response @ history * self.gains)
 
 
-def fit_path(source: Spectra, receiver: Spectra, lag: int, peaks: tuple[float, float], at: int) -> EchoPath | None:
-    """Fit the path at a lag to two tracks' [frames, COLUMNS], or return None if they hold no such echo.
+def fit_path(pair: Pair, lag: int, at: int, residual: Spectra | None = None) -> EchoPath | None:
+    """Fit the path at a lag to the echo that is nearest frame `at`, or return None if there is no such echo.
 
-    `peaks` are the levels of the source's and the receiver's loudest sounds in dB. The echo nearest frame `at` is used.
+    With a `residual`, which is the receiver after cancellation, the path predicts what is left of the echo there.
     """
-    matches, similarities = matching_frames(source, receiver, lag, peaks[0])
+    matches, similarities = matching_frames(pair, lag)
     if len(matches) < _FEWEST_MATCHES:
         return None
+    receiver = pair.receiver if residual is None else residual
     nearest = np.argsort(np.abs(matches - at), kind="stable")[:_MOST_MATCHES]
     matches = matches[nearest[similarities[nearest] >= np.median(similarities[nearest])]]
     nearby = np.unique((matches[:, None] + _NEAR_MATCH_FRAMES).clip(0, len(receiver) - 1))
@@ -111,7 +129,7 @@ def fit_path(source: Spectra, receiver: Spectra, lag: int, peaks: tuple[float, f
 
     noise = _quietest_frames(receiver)
     noise_power = _powers(noise).mean(axis=0)
-    source_power = _powers(source)
+    source_power = _powers(pair.source)
     weights = np.array(_INITIAL_WEIGHTS, np.float32)
     at_matches = weights @ _BASIS @ _history(source_power, matches, lag)
     gains: Signal = np.median(_powers(receiver[matches]) / at_matches, axis=0).astype(np.float32)
@@ -119,7 +137,7 @@ def fit_path(source: Spectra, receiver: Spectra, lag: int, peaks: tuple[float, f
     shapes = _BASIS @ _history(source_power, frames, lag)
     weights, gains, spread = _refine(shapes, _powers(receiver[frames]), noise_power, weights, gains)
     path = EchoPath(lag, weights @ _BASIS, gains, spread, noise)
-    return path if spread < _LARGEST_SPREAD_DB and _is_plausible(path.level, *peaks) else None
+    return path if residual is not None or _is_plausible(path, pair) else None
 
 
 def better_path(new: EchoPath | None, old: EchoPath | None) -> EchoPath | None:
@@ -152,11 +170,11 @@ def suppress(receiver: Spectra, echoes: Sequence[tuple[EchoPath, Signal]], first
     return np.where(is_replaced[:, None], noise_frames, subtracted)
 
 
-def matching_frames(source: Spectra, receiver: Spectra, lag: int, source_peak: float) -> tuple[_Frames, Signal]:
+def matching_frames(pair: Pair, lag: int) -> tuple[_Frames, Signal]:
     """The receiver's frames that change as the loud source did `lag` before, and how closely. Bleed gives none."""
-    source_changes = spectral_changes(source)
-    receiver_changes = spectral_changes(receiver)
-    frames = np.flatnonzero(is_loud(source[:-lag], source_peak)) + lag
+    source_changes = spectral_changes(pair.source)
+    receiver_changes = spectral_changes(pair.receiver)
+    frames = np.flatnonzero(is_loud(pair.source[:-lag], pair.source_peak)) + lag
     if not len(frames):
         return frames, np.zeros(0, np.float32)
 
@@ -208,12 +226,15 @@ def _refine(
     return weights, gains, float(spread)
 
 
-def _is_plausible(level: float, source_peak: float, receiver_peak: float) -> bool:
-    """Whether a path is weak enough for an echo. If a track is late, its own voice follows its bleed on the others."""
-    headroom = receiver_peak - (source_peak + level)
-    if max(level, -headroom) < _FAINTEST_DB:
-        return False
-    return headroom > (-_PEAK_TOLERANCE_DB if level < 0 else _PEAK_TOLERANCE_DB)
+def _is_plausible(path: EchoPath, pair: Pair) -> bool:
+    """Whether a path fits, and is loud enough to matter but weak enough for an echo.
+
+    A track whose recorder is late has a path that is too loud: its wearer's voice follows their bleed on the others.
+    """
+    headroom = pair.receiver_peak - (pair.source_peak + path.level)
+    least_headroom = -_PEAK_TOLERANCE_DB if path.level < 0 else _PEAK_TOLERANCE_DB
+    matters = max(path.level, -headroom) > _FAINTEST_DB
+    return path.spread < _LARGEST_SPREAD_DB and matters and headroom > least_headroom
 
 
 def _quietest_frames(track: Spectra) -> Spectra:
