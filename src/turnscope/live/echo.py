@@ -84,7 +84,7 @@ class EchoSuppressor:
         lag = int(self._tracker.lags[pair])
         path = fit_path(Pair.of(past, peaks, *pair), lag, at=past.shape[1])
         old_path = self._paths.get(pair)
-        is_new = old_path is None or abs(old_path.lag - lag) > 1
+        is_new = old_path is None or abs(old_path.lags[0] - lag) > 1
         path = better_path(path, None if is_new else old_path)
         if path is None:
             return False

@@ -69,9 +69,12 @@ def echo_evidence(changes: Signal, loud: NDArray[np.bool_], stride: int = 1) -> 
     receivers[:, bands] = -_CHANCE_SIMILARITY
     sources *= loud.T[..., None]
 
-    windows = sliding_window_view(sources.ravel(), LAGS * tracks * (bands + 1))[:: stride * tracks * (bands + 1)]
-    products = windows[: len(receivers)].reshape(len(receivers), LAGS * tracks, bands + 1) @ receivers
-    return np.asarray(products.reshape(len(receivers), LAGS, tracks, tracks)[:, ::-1])
+    window = (LONGEST_LAG + 1) * tracks
+    windows = sliding_window_view(sources.ravel(), window * (bands + 1))[:: stride * tracks * (bands + 1)]
+    products = windows.reshape(len(receivers), window, bands + 1) @ receivers
+    by_lag = products.reshape(len(receivers), LONGEST_LAG + 1, tracks, tracks)[:, ::-1]
+    by_lag[:, SHORTEST_LAG] -= np.maximum(by_lag[:, 0], 0)  # reverberant bleed reaches this far
+    return np.asarray(by_lag[:, SHORTEST_LAG:])
 
 
 class LagTracker:

@@ -5,6 +5,7 @@ Phases play no part, so a codec, a distorting loudspeaker or a drifting clock do
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +22,12 @@ _TAPS = 40  # the first is one frame before the lag
 _DIRECT_TAPS = 3
 _TAIL_DECAYS_DB = (6.0, 3.0, 1.5, 0.75)  # in each frame: reverberation times from 0.2 to 1.6 s
 _INITIAL_WEIGHTS = (0.15, 0.5, 0.15, 0.1, 0.05, 0.02, 0.005)
-PATH_FRAMES = LONGEST_LAG + _TAPS
-"""How many of the source's frames before its own an echo can depend on."""
+_PATH_FRAMES = LONGEST_LAG + _TAPS  # how many of the source's frames before its own an echo can depend on
 
 # Fitting
 _MATCH_SMOOTHING_FRAMES = 7
 _MATCH_SIMILARITY = 0.3
+_SECOND_SIMILARITY = 0.15
 _FEWEST_MATCHES = 8
 _MOST_MATCHES = 150
 _NEAR_MATCH_FRAMES = np.arange(-5, 20)  # the pauses that follow show the reverberation
@@ -37,9 +38,10 @@ _FAINTEST_DB = -36.0
 _ITERATIONS = 12
 _DOUBLE_TALK_DB = 4.0  # a frame that is further from the prediction is left out of the fit
 _LARGEST_RATIO = 6.0
+_LEAST_GAIN = 1e-10
 _AUDIBLE_RATIO = 4.0
 _LARGEST_SELF_SIMILARITY = 0.5  # as a fraction of the similarity to the receiver
-_PEAK_TOLERANCE_DB = 3.0
+_TOLERANCE_DB = 3.0
 _NOISE_QUANTILES = (0.01, 0.07)
 
 # Suppression
@@ -76,6 +78,14 @@ class Pair:
     def of(cls, spectra: Spectra, peaks: Signal, source: int, receiver: int) -> Pair:
         return cls(spectra[source], spectra[receiver], float(peaks[source]), float(peaks[receiver]))
 
+    @cached_property
+    def source_changes(self) -> Signal:
+        return spectral_changes(self.source)
+
+    @cached_property
+    def receiver_changes(self) -> Signal:
+        return spectral_changes(self.receiver)
+
     def crop(self, frames: slice) -> Pair:
         return Pair(self.source[frames], self.receiver[frames], self.source_peak, self.receiver_peak)
 
@@ -84,10 +94,10 @@ class Pair:
 class EchoPath:
     """How the sound of one track comes back on another."""
 
-    lag: int
-    """In frames."""
+    lags: tuple[int, ...]
+    """In frames: the echo's own, and that of a second arrival of the same sound if there is one, such as bleed."""
     response: Signal
-    """[taps]: the share of the echo's power in each frame, from the one before the lag."""
+    """[lags * taps]: the share of the power in each frame, from the one before each lag."""
     gains: Signal
     """[LEVELS]: the echo's power over the source's."""
     spread: float
@@ -99,7 +109,7 @@ class EchoPath:
     def delay(self) -> float:
         """The delay of the direct sound in seconds."""
         offset = np.average(np.arange(_DIRECT_TAPS) - 1, weights=self.response[:_DIRECT_TAPS])
-        return float(self.lag + offset) * STEP
+        return float(self.lags[0] + offset) * STEP
 
     @property
     def level(self) -> float:
@@ -108,8 +118,8 @@ class EchoPath:
 
     def predict(self, source: Spectra, first: int, last: int) -> Signal:
         """[frames, LEVELS]: the power of the echo from frame `first` up to `last` of the source's [frames, COLUMNS]."""
-        start = max(first - PATH_FRAMES, 0)
-        history = _history(_powers(source[start:last]), np.arange(first, last) - start, self.lag)
+        start = max(first - _PATH_FRAMES, 0)
+        history = _history(_powers(source[start:last]), np.arange(first, last) - start, self.lags)
         return np.asarray(self.response @ history * self.gains)
 
 
@@ -130,13 +140,15 @@ def fit_path(pair: Pair, lag: int, at: int, residual: Spectra | None = None) -> 
     noise = _quietest_frames(receiver)
     noise_power = _powers(noise).mean(axis=0)
     source_power = _powers(pair.source)
-    weights = np.array(_INITIAL_WEIGHTS, np.float32)
-    at_matches = weights @ _BASIS @ _history(source_power, matches, lag)
+    lags = (lag, *_second_arrival(pair, lag, frames))
+    basis = np.kron(np.eye(len(lags), dtype=np.float32), _BASIS)
+    weights = np.array(_INITIAL_WEIGHTS * len(lags), np.float32)
+    at_matches = weights @ basis @ _history(source_power, matches, lags)
     gains: Signal = np.median(_powers(receiver[matches]) / at_matches, axis=0).astype(np.float32)
 
-    shapes = _BASIS @ _history(source_power, frames, lag)
+    shapes = basis @ _history(source_power, frames, lags)
     weights, gains, spread = _refine(shapes, _powers(receiver[frames]), noise_power, weights, gains)
-    path = EchoPath(lag, weights @ _BASIS, gains, spread, noise)
+    path = EchoPath(lags, weights @ basis, gains, spread, noise)
     return path if residual is not None or _is_plausible(path, pair) else None
 
 
@@ -172,24 +184,33 @@ def suppress(receiver: Spectra, echoes: Sequence[tuple[EchoPath, Signal]], first
 
 def matching_frames(pair: Pair, lag: int) -> tuple[_Frames, Signal]:
     """The receiver's frames that change as the loud source did `lag` before, and how closely. Bleed gives none."""
-    source_changes = spectral_changes(pair.source)
-    receiver_changes = spectral_changes(pair.receiver)
     frames = np.flatnonzero(is_loud(pair.source[:-lag], pair.source_peak)) + lag
     if not len(frames):
         return frames, np.zeros(0, np.float32)
 
     def similarity(changes: Signal, at_lag: int) -> Signal:
-        return np.asarray(np.einsum("fb,fb->f", source_changes[frames - at_lag], changes[frames]))
+        return np.asarray(np.einsum("fb,fb->f", pair.source_changes[frames - at_lag], changes[frames]))
 
-    at_lag = similarity(receiver_changes, lag)
+    at_lag = similarity(pair.receiver_changes, lag)
     smoothed = centred_mean(at_lag[None], _MATCH_SMOOTHING_FRAMES)[0]
     is_match = smoothed > _MATCH_SIMILARITY
     total = at_lag[is_match].sum()
     # The bleed of a sound that repeats itself, such as a beat, resembles that sound at many lags.
-    is_repetition = similarity(source_changes, lag)[is_match].sum() > _LARGEST_SELF_SIMILARITY * total
-    is_late_bleed = lag == SHORTEST_LAG and similarity(receiver_changes, lag - 1)[is_match].sum() > total
+    is_repetition = similarity(pair.source_changes, lag)[is_match].sum() > _LARGEST_SELF_SIMILARITY * total
+    is_late_bleed = lag == SHORTEST_LAG and similarity(pair.receiver_changes, lag - 1)[is_match].sum() > total
     is_match &= not (is_repetition or is_late_bleed)
     return frames[is_match], smoothed[is_match]
+
+
+def _second_arrival(pair: Pair, lag: int, frames: _Frames) -> list[int]:
+    """The other lag, if any, at which those of the receiver's frames resemble the source."""
+    lags = np.arange(LONGEST_LAG + 1)
+    earlier = np.maximum(frames[:, None] - lags, 0)
+    similarities = np.einsum("flb,fb->l", pair.source_changes[earlier], pair.receiver_changes[frames]) / len(frames)
+    similarities[np.abs(lags - lag) < _DIRECT_TAPS] = 0
+    best = int(similarities.argmax())
+    # No tap may come before lag zero, which a stream has not heard yet.
+    return [max(best, 1)] if similarities[best] > _SECOND_SIMILARITY else []
 
 
 def _refine(
@@ -217,7 +238,7 @@ def _refine(
         pull = np.einsum("fsb,fb->s", shapes, trust * ratios * gains)
         push = np.einsum("fsb,fb->s", shapes, trust * gains * band_steps)
         weights = weights * pull / push
-        gains = gains * band_steps * weights.sum()
+        gains = np.maximum(gains * band_steps * weights.sum(), _LEAST_GAIN)
         weights /= weights.sum()
 
     is_heard = (is_fitted[:, None] & (echo > _AUDIBLE_RATIO * noise))[:, TELEPHONE_BANDS]
@@ -232,9 +253,15 @@ def _is_plausible(path: EchoPath, pair: Pair) -> bool:
     A track whose recorder is late has a path that is too loud: its wearer's voice follows their bleed on the others.
     """
     headroom = pair.receiver_peak - (pair.source_peak + path.level)
-    least_headroom = -_PEAK_TOLERANCE_DB if path.level < 0 else _PEAK_TOLERANCE_DB
     matters = max(path.level, -headroom) > _FAINTEST_DB
-    return path.spread < _LARGEST_SPREAD_DB and matters and headroom > least_headroom
+    # An echo that outdoes its source, by the tracks' gains, still carries the source's noise.
+    added_noise = _noise_level(path.noise) - (_noise_level(_quietest_frames(pair.source)) + path.level)
+    is_original = path.level > 0 and headroom < _TOLERANCE_DB and added_noise < -_TOLERANCE_DB
+    return path.spread < _LARGEST_SPREAD_DB and matters and headroom > -_TOLERANCE_DB and not is_original
+
+
+def _noise_level(noise: Spectra) -> float:
+    return float(noise[:, LEVEL].mean()) * UNIT
 
 
 def _quietest_frames(track: Spectra) -> Spectra:
@@ -243,9 +270,10 @@ def _quietest_frames(track: Spectra) -> Spectra:
     return track[_thinned(np.flatnonzero((level >= lowest) & (level <= highest)))]
 
 
-def _history(power: Signal, frames: _Frames, lag: int) -> Signal:
-    """[frames, taps, LEVELS]: the source's power under each tap. Its first frame stands for any before it."""
-    return np.asarray(power[np.maximum(frames[:, None] - lag + 1 - np.arange(_TAPS), 0)])
+def _history(power: Signal, frames: _Frames, lags: tuple[int, ...]) -> Signal:
+    """[frames, lags * taps, LEVELS]: the source's power under each tap. Its first frame stands for any before it."""
+    delays = np.add.outer(lags, np.arange(_TAPS) - 1).ravel()
+    return np.asarray(power[np.maximum(frames[:, None] - delays, 0)])
 
 
 def _thinned(frames: _Frames) -> _Frames:
