@@ -14,7 +14,7 @@ from turnscope.detection.cleanup.echo_delay import (
     is_loud,
     spectral_changes,
 )
-from turnscope.detection.cleanup.echo_path import EchoPath, Pair, better_path, fit_path, suppress
+from turnscope.detection.cleanup.echo_path import HANGOVER_FRAMES, EchoPath, Pair, better_path, fit_path, suppress
 
 type _Tracks = tuple[int, int]
 """A source and a receiver."""
@@ -66,15 +66,16 @@ class EchoSuppressor:
     def clean(self, past: Spectra, frames: int, stream_frames: int) -> Spectra:
         """The last so many frames of the recorded spectra without echoes. `stream_frames` have been recorded in all."""
         last = past.shape[1]
-        cleaned = past[:, last - frames :].copy()
+        first = max(last - frames - HANGOVER_FRAMES, 0)
+        cleaned = past[:, first:].copy()
         for receiver in {receiver for _, receiver in self._paths}:
             echoes = [
-                (path, path.predict(past[pair[0]], last - frames, last))
+                (path, path.predict(past[pair[0]], first, last))
                 for pair, path in self._paths.items()
                 if pair[1] == receiver
             ]
-            cleaned[receiver] = suppress(cleaned[receiver], echoes, stream_frames - frames)
-        return cleaned
+            cleaned[receiver] = suppress(cleaned[receiver], echoes, stream_frames - cleaned.shape[1])
+        return cleaned[:, -frames:]
 
     def _refit(self, past: Spectra, pair: _Tracks, peaks: Signal) -> bool:
         """Fit a pair's path again, and say whether it is a new one. Where too little was said, the old one stays."""

@@ -30,6 +30,7 @@ _MATCH_SIMILARITY = 0.3
 _SECOND_SIMILARITY = 0.15
 _FEWEST_MATCHES = 8
 _MOST_MATCHES = 150
+_CLEAR_MATCH_FRACTION = 0.75  # of the best similarity. Weaker matches may be double talk.
 _NEAR_MATCH_FRAMES = np.arange(-5, 20)  # the pauses that follow show the reverberation
 _MOST_FITTED_FRAMES = 300
 _LARGEST_SPREAD_DB = 6.0
@@ -45,11 +46,12 @@ _TOLERANCE_DB = 3.0
 _NOISE_QUANTILES = (0.01, 0.07)
 
 # Suppression
-_MARGIN_DB = 1.5
-_MARGIN_SPREADS = 1.5
-_OWN_SOUND_DB = 0.35
-_SUBTRACTED = 1.0
-_NEGLIGIBLE_RATIO = 0.1
+HANGOVER_FRAMES = 7
+"""For so long after a track's own sound, the echo is only subtracted, since more of that sound may lie beneath it."""
+_MARGIN_DB = 1.5  # by which a band may exceed the prediction
+_MARGIN_SPREADS = 1.5  # added to that
+_OWN_SOUND_DB = 0.7  # the mean excess over the margin that shows a track's own sound
+_NEGLIGIBLE_RATIO = 0.1  # of the echo to the noise
 
 _NEPERS_PER_UNIT = np.float32(UNIT * np.log(10) / 10)
 
@@ -133,7 +135,9 @@ def fit_path(pair: Pair, lag: int, at: int, residual: Spectra | None = None) -> 
         return None
     receiver = pair.receiver if residual is None else residual
     nearest = np.argsort(np.abs(matches - at), kind="stable")[:_MOST_MATCHES]
-    matches = matches[nearest[similarities[nearest] >= np.median(similarities[nearest])]]
+    similarities = similarities[nearest]
+    least_similarity = max(np.median(similarities), _CLEAR_MATCH_FRACTION * similarities.max())
+    matches = matches[nearest[similarities >= least_similarity]]
     nearby = np.unique((matches[:, None] + _NEAR_MATCH_FRAMES).clip(0, len(receiver) - 1))
     frames = _thinned(nearby)
 
@@ -172,8 +176,9 @@ def suppress(receiver: Spectra, echoes: Sequence[tuple[EchoPath, Signal]], first
     margin = _MARGIN_DB + _MARGIN_SPREADS * max(path.spread for path, _ in echoes)
 
     excess = _decibels(power / (echo + noise_power))[:, TELEPHONE_BANDS] - margin
-    has_own_sound = np.maximum(excess, 0).mean(axis=1) > _OWN_SOUND_DB
-    remainder = np.maximum(power - _SUBTRACTED * echo, np.minimum(power, _powers(noise_frames)))
+    is_clear = np.maximum(excess, 0).mean(axis=1) > _OWN_SOUND_DB
+    has_own_sound = np.convolve(is_clear, np.ones(HANGOVER_FRAMES + 1))[: len(is_clear)] > 0
+    remainder = np.maximum(power - echo, np.minimum(power, _powers(noise_frames)))
     subtracted = receiver.copy()
     subtracted[:, LEVELS] = np.rint(_decibels(remainder) / UNIT)
 
