@@ -19,7 +19,6 @@ NAMES = [
     "Paul Coughlin",
     "Jo Laughlin",
     "Priya",
-    "jsmith",
     "Ann's iPhone",
     "Людвиг ван Бетховен",
     "王小明",
@@ -123,6 +122,10 @@ def test_a_file_without_speakers_gets_none(here, texts):
         (["(speaker 0) Hi.", "(speaker ?) Oh.", "(speaker 1) Hi."], ["speaker 0", None, "speaker 1"]),
         (["<v Speaker0>Hi.", "<v Speaker?>Oh.", "<v Speaker1>Hi."], ["Speaker0", None, "Speaker1"]),
         (["Ann Lee\nHi.", "Who?", "Bob Ray\nMe.", "Ann Lee\nOh."], ["Ann Lee", None, "Bob Ray", "Ann Lee"]),
+        (["Ann Lee\nHi.", "Bob Ray\nHi."], ["Ann Lee", "Bob Ray"]),
+        (["Ann Lee: Hi.", "jsmith: Hi.", "Ann Lee: So."], ["Ann Lee", "jsmith", "Ann Lee"]),
+        (["(Ann Lee)\nHi.", "(jo smith)\nHi.", "(Ann Lee)\nSo."], ["Ann Lee", "jo smith", "Ann Lee"]),
+        (["[Ann] Hi.", "[Bob] Hi.", "[grunts] Oh.", "[Ann] So."], ["Ann", "Bob", None, "Ann"]),
         (["(Ann)\nHi.", "(Applause)", "()\nOh.", "(Bob)\nMe."], ["Ann", None, None, "Bob"]),
     ],
 )

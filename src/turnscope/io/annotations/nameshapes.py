@@ -92,7 +92,9 @@ def _ends_a_clause(text: str) -> bool:
 def is_heading(text: str) -> bool:
     """Whether a text is what people say before a colon: `Diagnosis`, `Treatment plan`, `Step 2`."""
     words = [word for word in text.casefold().split() if not word.isdigit()]
-    return bool(words) and (words[-1] in _HEADINGS or (words[0] in _HEADINGS and shape_of(text) is not Shape.FULL))
+    if not words:
+        return False
+    return words[-1] in _HEADINGS or (words[0] in _HEADINGS and not text.partition(" ")[2].istitle())
 
 
 def could_be_name(text: str, count: int) -> bool:

@@ -105,13 +105,18 @@ def _by_first_lines(texts: Sequence[str], is_teams: bool) -> _Split | None:
     """Teams: the name on a line of its own. A cue of one line is that of an unknown speaker."""
     heads_and_rests = [text.partition("\n")[::2] for text in texts]
     heads = Counter(head for head, rest in heads_and_rests if rest and ":" not in head)
-    if not _recur_as_names(heads, len(texts), must_recur=not is_teams):
+    are_full_names = len(heads) <= speakers.MAX_NAMES and all(map(_is_full_name, heads))
+    if not _recur_as_names(heads, len(texts), must_recur=not (is_teams or are_full_names)):
         return None
     names = {head for head, count in heads.items() if nameshapes.could_be_name(head, count) or _is_handle(head)}
     return [
         [(head, rest) if head in names else (None, text)]
         for (head, rest), text in zip(heads_and_rests, texts, strict=True)
     ]
+
+
+def _is_full_name(line: str) -> bool:
+    return line[0].isupper() and nameshapes.shape_of(line) is Shape.FULL
 
 
 def _is_handle(line: str) -> bool:
@@ -150,9 +155,10 @@ def _by_brackets(texts: Sequence[str]) -> _Split | None:
         return None
 
     def is_name(label: str, is_above_words: bool) -> bool:
-        if label in labels:
+        opens_a_cue = label in labels
+        if opens_a_cue and is_above_words:
             return not _is_sound(label)
-        return is_above_words and (not label or nameshapes.shape_of(label).is_proper) and not _is_sound(label)
+        return (opens_a_cue or is_above_words) and _is_bracketed_name(label, labels[label])
 
     return [_split_at_bracketed_lines(text, is_name) for text in texts]
 
