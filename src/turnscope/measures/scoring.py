@@ -1,4 +1,4 @@
-"""Diarisation error, as NIST's md-eval defines it, and the detection measures of Laskowski (2011), section 11.4."""
+"""Diarisation error, and the detection measures of Laskowski (2011), section 11.4."""
 
 import itertools
 from typing import NamedTuple
@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from turnscope.core.conversation import Conversation
+from turnscope.core.errors import InputError, quoted
 from turnscope.core.spans import Spans, Ticks
 from turnscope.core.time import TICKS_PER_SECOND, ticks
 from turnscope.engines.assignment import assign
 from turnscope.measures.padding import padding_effects
 from turnscope.measures.score import Score, Seconds
+
+CONVENTIONS = ("turnscope", "md-eval")
 
 type _Pairs = list[tuple[int, int]]
 """The index of a reference speaker, with that of the hypothesised speaker who stands for them."""
@@ -25,10 +28,11 @@ def score(
     skip_overlap: bool = False,
     by_name: bool = False,
     eer: bool = False,
+    convention: str = "turnscope",
 ) -> Score:
     """Measure how far the speech in a hypothesis is from that in a reference.
 
-    Times are exact, no gaps are bridged, and laughter is not scored.
+    Times are exact, no gaps are bridged, and only speech is compared.
 
     Args:
         reference: The true speech. Its observed time is scored.
@@ -37,12 +41,17 @@ def score(
         skip_overlap: Whether to leave out the time in which two or more speak in the reference.
         by_name: Whether to pair speakers of the same name. By default they are paired so that the error is least.
         eer: Whether to add the equal error rate, which takes longer.
+        convention: With `turnscope`, speakers are paired on the scored time, as pyannote.metrics does. With `md-eval`,
+            the figures are those of NIST's md-eval: speakers are paired before collars and overlap are left out,
+            every record of an RTTM reference has collars, the time around its `NON-LEX` records is not scored, and
+            neither is speech before or after the reference.
 
     Returns:
         The diarisation error rate and its parts, both as fractions and in seconds.
 
     Raises:
-        InputError: If `collar` is negative or not finite.
+        InputError: If `collar` is negative or not finite, if `convention` is unknown, or if `md-eval` cannot read the
+            reference's files again.
 
     Examples:
         >>> reference = ts.Conversation({"Ann": [(0, 4)], "Bob": [(4, 8)]})
@@ -58,14 +67,19 @@ def score(
     hypothesis_names = list(hypothesised)
     reference_speech = list(reference.speech.values())
     hypothesis_speech = list(hypothesised.values())
-    scored = _scored_time(reference, hypothesis_speech, ticks(collar, "collar"), skip_overlap)
+    scored, evaluated = _regions(reference, hypothesis_speech, ticks(collar, "collar"), convention)
+    if skip_overlap:
+        scored -= Spans.union(reference_speech, at_least=2)
     segments = _elementary_segments(scored, reference_speech, hypothesis_speech)
 
     if by_name:
         pairs = _pairs_by_name(reference_names, hypothesis_names)
         tracks = len(reference_names) + len(hypothesis_names) - len(pairs)
     else:
-        pairs = [pair for pair in assign(segments.joint_time.astype(np.float64)) if segments.joint_time[pair]]
+        joint_time = segments.joint_time
+        if evaluated is not None:
+            joint_time = _elementary_segments(evaluated, reference_speech, hypothesis_speech).joint_time
+        pairs = [pair for pair in assign(joint_time.astype(np.float64)) if joint_time[pair]]
         # A hypothesised speaker who pairs with nobody has a track of their own, unless the reference has one to spare.
         tracks = max(len(reference_names), len(hypothesis_names))
 
@@ -82,8 +96,23 @@ def _pairs_by_name(reference: list[str], hypothesis: list[str]) -> _Pairs:
     return [(row, hypothesis.index(name)) for row, name in enumerate(reference) if name in hypothesis]
 
 
-def _scored_time(reference: Conversation, hypothesis: list[Spans], collar: int, skip_overlap: bool) -> Spans:
-    """The time in which errors count. The `collar` is in ticks."""
+def _regions(
+    reference: Conversation, hypothesis: list[Spans], collar: int, convention: str
+) -> tuple[Spans, Spans | None]:
+    """The time in which errors count, and the time from which speakers are paired if that is another."""
+    if convention not in CONVENTIONS:
+        raise InputError(f"a convention is {' or '.join(CONVENTIONS)}, not {quoted(str(convention))}")
+    if convention == "turnscope":
+        return _scored_time(reference, hypothesis, collar), None
+
+    from turnscope.measures import mdeval  # only this convention waits for the readers to be imported
+
+    regions = mdeval.regions(reference, collar)
+    return regions.scored, regions.evaluated
+
+
+def _scored_time(reference: Conversation, hypothesis: list[Spans], collar: int) -> Spans:
+    """The time in which errors count by default. The `collar` is in ticks."""
     scored = reference.observed
     speech = list(reference.speech.values())
     laughter = (reference.laughter or {}).values()
@@ -99,8 +128,6 @@ def _scored_time(reference: Conversation, hypothesis: list[Spans], collar: int, 
         uncut_speech = (reference.cut_from or reference).speech.values()
         edges = np.concatenate([edge for spans in uncut_speech for edge in (spans.starts, spans.ends)])
         scored -= Spans.from_ticks(edges - collar, edges + collar)
-    if skip_overlap:
-        scored -= Spans.union(speech, at_least=2)
     return scored
 
 

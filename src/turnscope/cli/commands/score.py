@@ -18,6 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--skip-overlap", action="store_true", help="leave overlap in the reference unscored")
     parser.add_argument("--by-name", action="store_true", help="pair speakers by their names, not for the least error")
     parser.add_argument("--eer", action="store_true", help="add the equal error rate, found by padding the hypothesis")
+    text = "md-eval gives the figures of NIST's script, which pairs speakers before collars and leaves NON-LEX unscored"
+    parser.add_argument("--convention", choices=["turnscope", "md-eval"], default="turnscope", help=text)
     parser.add_argument("--recording", metavar="NAME", help="score this recording of the reference only")
     options.add_uem(parser)
     options.add_detector(parser)
@@ -39,6 +41,7 @@ def run(arguments: Namespace) -> None:
             skip_overlap=arguments.skip_overlap,
             by_name=arguments.by_name,
             eer=arguments.eer,
+            convention=arguments.convention,
         )
         for reference, hypothesis in pairs
     ]
