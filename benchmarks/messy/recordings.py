@@ -72,7 +72,7 @@ def rates_and_lengths(mess: Mess, rng: np.random.Generator) -> None:
 
 
 def apart_and_drifting(mess: Mess, rng: np.random.Generator) -> None:
-    """The first track starts last, since nothing before it counts. The others begin with their own room noise."""
+    """The first track starts last. The others begin with their own room noise."""
     for name, track in list(mess.files.items())[1:]:
         head_start = rng.uniform(0, _LONGEST_HEAD_START_SECONDS)
         drift = rng.choice([-_DRIFT, _DRIFT])
@@ -155,6 +155,16 @@ def audible_error(
     return detection_error(where_audible(reference), where_audible(detected))
 
 
+def on_first_clock(detection: ts.Detection) -> ts.Conversation:
+    """The detected speech in the time of the first track, which is the scene's."""
+    first = detection.findings.clocks["ch1"].stretches()[0]
+    speech = {
+        name: [(max(first.own(start), 0), first.own(end)) for start, end in spans if end > first.start]
+        for name, spans in detection.conversation.speech.items()
+    }
+    return ts.Conversation(speech, observed=WHOLE)
+
+
 def detect_in_clips(item: ts.Scene, seconds: int) -> ts.Conversation:
     """Detect each clip of that length by itself, and join the results."""
     speech = defaultdict(list)
@@ -219,7 +229,7 @@ class Tally:
             make_mess(mess, rng)
             detection = mess.examine(folder)
             self.clean_errors[name] += audible_error(item.reference, clean.conversation, mess.audible)
-            self.messy_errors[name] += audible_error(item.reference, detection.conversation, mess.audible)
+            self.messy_errors[name] += audible_error(item.reference, on_first_clock(detection), mess.audible)
             self._add_findings(name, detection, mess)
 
         clean_error = audible_error(item.reference, clean.conversation, {})
@@ -242,11 +252,13 @@ class Tally:
         expected_left_out = ["mix"] if "mix" in mess.files else []
         if detection.findings.left_out != expected_left_out:
             self.wrong_tracks[name] += 1
-        for track, clock in detection.findings.clocks.items():
+        to_first = detection.findings.clocks["ch1"].inverse()
+        for track, common_clock in detection.findings.clocks.items():
+            clock = to_first.then(common_clock)
             if track in mess.clocks:
                 self.start_errors_ms.append(abs(clock.start - mess.clocks[track].start) * 1e3)
                 self.drift_errors_ppm.append(abs(clock.drift - mess.clocks[track].drift) * 1e6)
-            elif clock:
+            elif common_clock != detection.findings.clocks["ch1"]:
                 self.wrong_tracks[name] += 1
 
     def print_tables(self) -> None:

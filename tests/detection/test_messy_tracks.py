@@ -8,6 +8,7 @@ import soxr
 from helpers import RATE, render, taking_turns, voice
 
 import turnscope as ts
+from turnscope.io.audio.clock import Clock
 from turnscope.measures.detection_error import detection_error
 
 TALK = taking_turns(3, 40)
@@ -27,6 +28,11 @@ def on_other_clock(track, start, drift):
     return soxr.resample(np.append(hiss, track[max(0, round(start * RATE)) :]), RATE, RATE * (1 + drift))
 
 
+def delayed(talk, seconds):
+    speech = {name: [(start + seconds, end + seconds) for start, end in spans] for name, spans in talk.speech.items()}
+    return ts.Conversation(speech, observed=[(0, talk.duration + seconds)])
+
+
 def is_within(times, spans, margin=0):
     return np.any([(start - margin <= times) & (times < end + margin) for start, end in spans], axis=0)
 
@@ -35,14 +41,15 @@ def is_within(times, spans, margin=0):
 def test_recorders_that_start_apart_and_drift(here, start, drift):
     found = ts.examine(write_tracks([TRACKS[0], on_other_clock(TRACKS[1], start, drift), TRACKS[2]]))
     clocks = found.findings.clocks
-    assert clocks["ch2"].start == pytest.approx(start, abs=0.002)
+    assert clocks["ch2"].start - clocks["ch1"].start == pytest.approx(start, abs=0.002)
     assert clocks["ch2"].drift == pytest.approx(drift, abs=1e-5)
-    assert not clocks["ch1"]
-    assert not clocks["ch3"]
+    head_start = clocks["ch1"].start
+    assert min(head_start, clocks["ch2"].start) == 0
+    assert clocks["ch1"] == clocks["ch3"] == Clock(head_start)
     assert f"'ch2' started {abs(start):.1f}"[:-1] in found.conversation.notes[0]
-    assert detection_error(TALK, found.conversation.crop(max(start, 0))).rate < 0.06
+    assert detection_error(delayed(TALK, head_start), found.conversation.crop(max(start, head_start))).rate < 0.06
 
-    exported = soundfile.read(found.export_audio("out")[1])[0]
+    exported = soundfile.read(found.export_audio("out")[1])[0][round(head_start * RATE) :]
     last_start, last_end = list(TALK.speech["ch2"])[-1]
     part = slice(round(last_start * RATE), round(last_end * RATE))
     lags = np.correlate(exported[part], TRACKS[1][part][80:-80], "valid")

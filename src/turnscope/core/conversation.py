@@ -28,7 +28,7 @@ _FORBIDDEN_IN_NAMES = ("Cc", "Cs")
 
 
 class Track(NamedTuple):
-    """Where a participant's sound is. A time in the conversation is `(time - start) * (1 + drift)` in the file."""
+    """Where a participant's sound is. Up to the first jump, a time is `(time - start) * (1 + drift)` in the file."""
 
     name: str
     """The participant, or empty for a recording of everyone."""
@@ -38,6 +38,8 @@ class Track(NamedTuple):
     """The time in the conversation at which the file starts, in seconds."""
     drift: float = 0.0
     """How much faster the file's clock runs than the conversation's, as a fraction."""
+    jumps: tuple[tuple[float, float, float], ...] = ()
+    """Each jump of that clock: its time, the seconds that were lost or (below zero) inserted, and the new drift."""
 
 
 @dataclass(frozen=True, init=False, repr=False)

@@ -40,7 +40,7 @@ class Findings(Result, frozen=True):
     recording: str
     """The recording's name."""
     clocks: dict[str, Clock]
-    """Each track's clock against the first track's."""
+    """Each track's clock: its start after the earliest track, its drift and its jumps."""
     left_out: list[str]
     """The tracks that are a copy or a mix of others."""
     laughs: list[Laugh] | None
@@ -58,7 +58,7 @@ class Detection:
         >>> detection.conversation.participants
         ('chair', 'designer', 'engineer', 'tester')
         >>> detection.findings.clocks["tester"]
-        Clock(start=0.0, drift=0.0)
+        Clock(start=0.0, drift=0.0, jumps=())
         >>> [path.name for path in detection.export_audio("clean")]
         ['chair.wav', 'designer.wav', 'engineer.wav', 'tester.wav']
     """
@@ -68,7 +68,7 @@ class Detection:
     findings: Findings
     """The tracks' clocks, the tracks that were left out, the laughs and the notes."""
     tracks: Tracks = field(repr=False)
-    """The audio, on the first track's clock."""
+    """The audio, aligned."""
     _activities: Mapping[str, Activity] = field(repr=False)
 
     def cut_to(self, part: Conversation) -> Detection:
@@ -111,9 +111,7 @@ def build_detection(
         notes=notes,
         sources=[str(path.absolute()) for path in tracks.paths],
         tracks=[
-            Track(name, str(source.reader.path.absolute()), source.clock.start, source.clock.drift)
-            for name, source in sources.items()
-            if source.reader.path
+            _track(name, source.reader.path, source.clock) for name, source in sources.items() if source.reader.path
         ],
     )
     findings = Findings(
@@ -124,6 +122,11 @@ def build_detection(
         notes=notes,
     )
     return Detection(conversation, findings, tracks, activities)
+
+
+def _track(name: str, path: Path, clock: Clock) -> Track:
+    jumps = tuple((jump.time, jump.seconds, jump.drift) for jump in clock.jumps)
+    return Track(name, str(path.absolute()), clock.start, clock.drift, jumps)
 
 
 def _describe_laughs(laughter: Mapping[str, Spans], spectra: Spectra) -> list[Laugh]:

@@ -25,12 +25,13 @@ _OPUS_COMPRESSION = 0.92
 
 
 class Sound(NamedTuple):
-    """Audio for the page, whose own time is `(time - start) * (1 + drift)` seconds."""
+    """Audio for the page, with its clock as a `Track` gives it."""
 
     address: str
     """The URL of a file, or a data URL."""
     start: float = 0.0
     drift: float = 0.0
+    jumps: tuple[tuple[float, float, float], ...] = ()
 
 
 def playable_sounds(talk: Conversation, folder: Path, audio: str) -> list[Sound]:
@@ -41,7 +42,7 @@ def playable_sounds(talk: Conversation, folder: Path, audio: str) -> list[Sound]
         return [_embedded_sound(talk)]
     # A soundtrack has no name. Several channels of one file are played once.
     by_path = {track.path: track for track in talk.tracks if not track.name or track.name in talk.speech}
-    return [Sound(_link(Path(path), folder), track.start, track.drift) for path, track in by_path.items()]
+    return [Sound(_link(Path(path), folder), track.start, track.drift, track.jumps) for path, track in by_path.items()]
 
 
 def _link(path: Path, folder: Path) -> str:

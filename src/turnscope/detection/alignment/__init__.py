@@ -1,4 +1,7 @@
-"""Finding when each recorder started and how its clock drifts, from the bleed between tracks.
+"""Finding when each recorder started, how its clock drifts and where it jumps, from the bleed between tracks.
 
-`lags` measures delays all along a recording, `links` fits a clock to each pair's delays, and `clocks` chains the pairs.
+`lags` probes a recording here and there, and `survey` tells from that which tracks are plainly in step. For the others,
+`tracking` finds the `runs` of a pair's lag by `probing`, and `links` fits a clock to them.
+`groups` merges linked tracks, `insertions` takes filler out, `clocks` puts the groups on one timeline, and
+`refinement` corrects the result on the waveforms.
 """

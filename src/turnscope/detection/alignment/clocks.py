@@ -1,112 +1,174 @@
-"""Each track's clock: to a few milliseconds from envelopes, and then to a fraction of one from waveforms."""
+"""Each track's clock to a few milliseconds, from band envelopes and time references."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from turnscope.acoustics.spectrum import STEP, Spectra
-from turnscope.detection.alignment.envelopes import Levels, heard_across, similarity, spectral_flux
-from turnscope.detection.alignment.lags import envelope_lags, waveform_lags
-from turnscope.detection.alignment.links import ROOM_CROSSING_SECONDS, Link, Links, fit_links
-from turnscope.io.audio.clock import Clock
-from turnscope.io.audio.tracks import Tracks
+from turnscope.detection.alignment.envelopes import (
+    MAX_OFFSET_SECONDS,
+    NEGLIGIBLE_DRIFT_SECONDS,
+    ROOM_CROSSING_SECONDS,
+)
+from turnscope.detection.alignment.groups import Echo, Grouping, Recorder, from_zero
+from turnscope.detection.alignment.insertions import without_filler
+from turnscope.detection.alignment.lags import envelope_lags
+from turnscope.detection.alignment.survey import candidates, sets_in_step
+from turnscope.io.audio.clock import Clock, Jump
 
-type Clocks = list[Clock | None]
-"""Each track's clock, or None for a track that shares no sound with any other."""
-
-MAX_OFFSET_SECONDS = 150.0
-"""How far apart recorders may have started."""
+type Clocks = dict[int, Clock]
 
 _NEAR_OFFSET_SECONDS = 3.5
 """How far the first, cheap search goes."""
-_NEGLIGIBLE_DRIFT_SECONDS = ROOM_CROSSING_SECONDS / 3
-"""How much drift may add up to over the whole recording without being corrected."""
+_REFERENCE_TOLERANCE_SECONDS = 2.0
+"""Recorders without timecode state their start in whole seconds."""
+_PACE_SAMPLES = 50
+_SAME_PACE = 1e-7
 
 
-class _Chain(NamedTuple):
+@dataclass(frozen=True)
+class Timeline:
+    """The clocks of all tracks against common time."""
+
     clocks: Clocks
-    groups: int
-    """The number of groups of tracks that no link joins to each other."""
+    groups: list[list[int]]
+    """The tracks that share sound, the largest set first. The first of each sets its pace."""
+    stated: list[int]
+    """The tracks that nothing but their time references placed."""
+    echoes: list[Echo]
 
 
-def coarse_clocks(spectra: Spectra, seconds: float, files: Sequence[object]) -> Clocks:
-    """Find the clocks of a recording of that length from its band envelopes. `files` has each track's file."""
-    tracks = len(spectra)
-    if tracks == 1:
-        return [None]
-    near_links = fit_links(envelope_lags(spectra, _NEAR_OFFSET_SECONDS))
-    clocks, groups = _chain(near_links, tracks)
-    all_in_step = groups == 1 and not any(_needs_correction(clock, seconds) for clock in clocks)
-    if all_in_step or seconds <= _NEAR_OFFSET_SECONDS:
-        return clocks
+def coarse_timeline(recorders: list[Recorder], heed_echoes: bool) -> Timeline:
+    """Find which tracks share sound and at which lags, and lay all of them on one timeline."""
+    grouping = _find_groups(recorders, heed_echoes)
+    groups = [_paced(without_filler(group), group.seconds) for group in grouping.groups]
+    groups.sort(key=lambda clocks: (-len(clocks), min(clocks)))
+    is_believed = all(_agrees_with_references(clocks, recorders) for clocks in groups)
 
-    links = fit_links(envelope_lags(spectra, MAX_OFFSET_SECONDS))
-    # Tracks that are plainly in step stay so, whatever sound may be repeated further off.
-    for pair, link in near_links.items():
-        if link.strength and not _needs_correction(link.clock, seconds):
-            links[pair] = Link(np.inf, link.clock)
-    for (first, second), link in links.items():
-        if _is_echo(spectra[first], spectra[second], link.clock, files[first] == files[second]):
-            links[first, second] = Link(0, Clock(drift=link.clock.drift))
-    return _chain(links, tracks).clocks
-
-
-def _is_echo(first: Spectra, second: Spectra, clock: Clock, is_one_file: bool) -> bool:
-    """Whether an echo could explain the second track's start against the first's."""
-    if abs(clock.start) <= ROOM_CROSSING_SECONDS:
-        return False
-    frames = np.arange(len(first))
-    others = np.rint((frames - clock.start / STEP) * (1 + clock.drift)).astype(int)
-    is_shared = (others >= 0) & (others < len(second))
-    frames, others = frames[is_shared], others[is_shared]
-    first_levels, second_levels = Levels.of(first), Levels.of(second)
-    similarities = similarity(spectral_flux(first)[frames], spectral_flux(second)[others])
-    there, back = heard_across(similarities, first_levels.relative[frames], second_levels.relative[others])
-    if there and back:
-        return False
-    is_first_source = there or (not back and first_levels.peak > second_levels.peak)
-    delay = -clock.start if is_first_source else clock.start
-    return is_one_file or 0 < delay < 1
+    # The first group with a time reference lets the others' be used.
+    clocks: Clocks = {}
+    stated: list[int] = []
+    for group in sorted(groups, key=lambda group: not (is_believed and _with_references(group, recorders))):
+        known, own = _with_references(clocks, recorders), _with_references(group, recorders)
+        group = _with_echo_drift(group, clocks, grouping.echoes)
+        shift = 0.0
+        if is_believed and known and own:
+            (placed, placed_start), (track, start) = known[0], own[0]
+            shift = clocks[placed].start + start - placed_start - group[track].start
+            stated += group
+        elif clocks:
+            placed, track = _likeliest_companions(clocks, group, recorders, grouping.echoes)
+            shift = clocks[placed].start - group[track].start
+        clocks |= {track: clock.delayed(shift) for track, clock in group.items()}
+    members = [list(group) for group in groups]
+    return Timeline(settled(clocks, members, recorders), members, stated, grouping.echoes)
 
 
-def refine_clocks(tracks: Tracks, coarse: Clocks) -> Clocks:
-    """Refine coarse clocks on the waveforms, and reset those that are too slight to correct.
+def settled(clocks: Clocks, groups: list[list[int]], recorders: list[Recorder]) -> Clocks:
+    """Undo what is too slight to correct, against the track that sets a group's pace or one of the same file."""
+    result = dict(clocks)
+    for group in groups:
+        for index, track in enumerate(group):
+            models = [group[0], *(other for other in group[:index] if recorders[other].file == recorders[track].file)]
+            for model in (result[other] for other in models):
+                if abs(model.start - result[track].start) <= ROOM_CROSSING_SECONDS:
+                    result[track] = _started_with(model, result[track], recorders[track].seconds)
+                    break
+    return from_zero(result)
 
-    The audio is decoded again only if some track needs correction.
+
+def _started_with(model: Clock, clock: Clock, seconds: float) -> Clock:
+    """A clock with the model's start, or the model itself if they then hardly differ."""
+    between = model.inverse().then(clock)
+    if not between.jumps and abs(between.drift) * seconds <= NEGLIGIBLE_DRIFT_SECONDS:
+        return model
+    return Clock(model.start, clock.drift, clock.jumps)
+
+
+def _find_groups(recorders: list[Recorder], heed_echoes: bool) -> Grouping:
+    """Search near the files' starts, and unless they are all plainly in step, further off."""
+    spectra = [recorder.spectra for recorder in recorders]
+    lengths = [recorder.seconds for recorder in recorders]
+    together = [0.0] * len(recorders)
+    stated = [recorder.stated_start or 0.0 for recorder in recorders]
+
+    near = envelope_lags(spectra, together, _NEAR_OFFSET_SECONDS)
+    grouping = Grouping(recorders, sets_in_step(near, lengths), heed_echoes)
+    if len(grouping.groups) > 1:
+        guesses = [stated, together] if any(stated) else [together]
+        grouping.add(candidates([near, *(envelope_lags(spectra, starts, MAX_OFFSET_SECONDS) for starts in guesses)]))
+    return grouping
+
+
+def _paced(clocks: Clocks, seconds: float) -> Clocks:
+    """The clocks at the pace of the track that the others drift least against, or of equals the earliest.
+
+    That track comes first.
     """
-    clocks = list(coarse)
-    if any(_needs_correction(clock, tracks.seconds) for clock in coarse):
-        links = fit_links(waveform_lags(tracks.with_clocks(coarse)))
-        residuals = _chain(links, len(coarse)).clocks
-        for track, (clock, residual) in enumerate(zip(coarse, residuals, strict=True)):
-            if clock is not None and residual is not None:
-                clocks[track] = residual.then(clock)
-    return [clock if clock is None or _needs_correction(clock, tracks.seconds) else Clock() for clock in clocks]
+    times = np.linspace(0, seconds, _PACE_SAMPLES)
+    drifts = {}
+    for track, clock in clocks.items():
+        _, ends, _, paces = np.array(clock.stretches()).T
+        drifts[track] = paces[ends.searchsorted(times)]
+    distances = {
+        track: sum(np.abs(drift - other).mean() for other in drifts.values()) for track, drift in drifts.items()
+    }
+    central = [track for track in clocks if distances[track] <= min(distances.values()) + _SAME_PACE]
+
+    def rank(track: int) -> tuple[int, float, int]:
+        start = clocks[track].start
+        companions = sum(abs(clock.start - start) <= ROOM_CROSSING_SECONDS for clock in clocks.values())
+        return -companions, start // ROOM_CROSSING_SECONDS, track
+
+    keeper = min(central, key=rank)
+    pace = Clock(0.0, clocks[keeper].drift, tuple(Jump(jump.time, 0.0, jump.drift) for jump in clocks[keeper].jumps))
+    paced = {track: pace.inverse().then(clocks[track]) for track in [keeper, *clocks]}
+    # Rounding must not leave the keeper a trace of drift, for which it would be resampled.
+    return {track: _without_traces(clock) for track, clock in paced.items()}
 
 
-def _needs_correction(clock: Clock | None, seconds: float) -> bool:
-    if clock is None:
-        return False
-    return abs(clock.start) > ROOM_CROSSING_SECONDS or abs(clock.drift) * seconds > _NEGLIGIBLE_DRIFT_SECONDS
+def _without_traces(clock: Clock) -> Clock:
+    return Clock.joining(
+        stretch._replace(drift=0.0) if abs(stretch.drift) < _SAME_PACE / 100 else stretch
+        for stretch in clock.stretches()
+    )
 
 
-def _chain(links: Links, tracks: int) -> _Chain:
-    """Compose clocks along a maximum spanning forest of the links, each group's against its first track."""
-    clocks: dict[int, Clock] = {}
-    groups = 0
-    while len(clocks) < tracks:
-        frontier = [(first, second) for first, second in links if (first in clocks) != (second in clocks)]
-        if not frontier:
-            root = min(set(range(tracks)) - set(clocks))
-            clocks[root] = Clock()
-            groups += 1
-            continue
-        first, second = max(frontier, key=lambda pair: links[pair].strength)
-        clock = links[first, second].clock
-        if first in clocks:
-            clocks[second] = clocks[first].then(clock)
-        else:
-            clocks[first] = clocks[second].then(clock.inverse())
-    linked = {track for pair in links for track in pair}
-    return _Chain([clocks[track] if track in linked else None for track in range(tracks)], groups)
+def _with_references(clocks: Clocks, recorders: list[Recorder]) -> list[tuple[int, float]]:
+    return [(track, start) for track in clocks if (start := recorders[track].stated_start) is not None]
+
+
+def _agrees_with_references(clocks: Clocks, recorders: list[Recorder]) -> bool:
+    errors = [start - clocks[track].start for track, start in _with_references(clocks, recorders)]
+    return all(abs(one - other) <= _REFERENCE_TOLERANCE_SECONDS for one, other in combinations(errors, 2))
+
+
+def _with_echo_drift(group: Clocks, placed: Clocks, echoes: list[Echo]) -> Clocks:
+    """A group at the pace of the tracks placed so far, if an echo shows how it drifts against them."""
+    for first, second, drift in echoes:
+        for known, track, between in ((first, second, drift), (second, first, 1 / (1 + drift) - 1)):
+            if drift and known in placed and track in group:
+                pace = Clock(drift=(1 + placed[known].drift) * (1 + between) / (1 + group[track].drift) - 1)
+                return {member: pace.then(clock) for member, clock in group.items()}
+    return group
+
+
+def _likeliest_companions(
+    placed: Clocks, group: Clocks, recorders: list[Recorder], echoes: list[Echo]
+) -> tuple[int, int]:
+    """A track that is placed and one of a group without shared sound, which are likeliest to have started together."""
+    echoing = {frozenset(echo[:2]) for echo in echoes}
+    starts = Counter(clock.start for clock in placed.values())
+
+    def rank(pair: tuple[int, int]) -> tuple[bool, bool, float, int]:
+        known, other = (recorders[track] for track in pair)
+        difference = abs(known.seconds - other.seconds) // ROOM_CROSSING_SECONDS
+        return (
+            known.file != other.file,
+            frozenset(pair) not in echoing,
+            min(difference, 1),
+            -starts[placed[pair[0]].start],
+        )
+
+    return min(((known, track) for known in placed for track in group), key=rank)

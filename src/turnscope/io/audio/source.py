@@ -1,8 +1,11 @@
-"""One stream of audio, resampled to any rate and shifted onto the first track's clock."""
+"""One stream of audio, resampled to any rate and put on common time."""
 
 import copy
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
+from math import inf
 
 import numpy as np
 import soxr
@@ -16,6 +19,9 @@ from turnscope.io.files import errors_in
 LOWEST_RATE = 1_000
 HIGHEST_RATE = 768_000
 
+_RUN_UP_FRAMES = 2_048
+_ENDLESS = 2**48
+"""More frames than any recording has."""
 _POLARITY_STRIDE = 7
 """Every so many samples are used to compare the channels' polarities."""
 _INVERTED_CORRELATION = -0.5
@@ -59,9 +65,14 @@ class Source:
         return 1 if self.downmixed else self.channels
 
     @property
+    def seconds(self) -> float:
+        """Its length by its own clock."""
+        return self.reader.frames / self.reader.rate
+
+    @property
     def end(self) -> float:
-        """When it ends, in seconds on the first track's clock."""
-        return self.clock.start + self.reader.frames / self.reader.rate / (1 + self.clock.drift)
+        """When it ends, in seconds of common time."""
+        return self.clock.end(self.seconds)
 
     def split(self) -> list[Source]:
         """A source for each of its tracks. Each of them decodes the stream again."""
@@ -70,7 +81,7 @@ class Source:
         return [copy.replace(self, channel=channel) for channel in range(self.channels)]
 
     def read(self, rate: float, quality: str = "HQ", keep_channels: bool = False) -> Iterator[Samples]:
-        """Read [frames, tracks] pieces of any length, from the first track's time zero.
+        """Read [frames, tracks] pieces of any length, from common time zero.
 
         Without drift and at the reader's own rate, no sample changes.
 
@@ -80,27 +91,72 @@ class Source:
             keep_channels: Whether to give a participant's channels apart, without the downmix.
         """
         channels = self.channels if keep_channels else self.track_count
-        true_rate = self.reader.rate * (1 + self.clock.drift)
-        resampler = None if rate == true_rate else soxr.ResampleStream(true_rate, rate, channels, quality=quality)
+        tape = _Tape(self._pieces(keep_channels))
+        position = 0
+        for stretch in self.clock.stretches():
+            # A recorder that started late is padded with silence, and so is what it lost.
+            begin = round(max(stretch.begin, stretch.start, 0) * rate)
+            end = round(stretch.end * rate) if stretch.end < inf else _ENDLESS
+            yield from silence(begin - position, channels)
+            position = max(position, begin)
 
-        # A recorder that started late is padded with silence, and one that started early loses its beginning.
-        offset = round(self.clock.start * rate)
-        yield from silence(offset, channels)
-        to_skip = max(-offset, 0)
+            # The resampler starts and stops a little outside the stretch, so that its edges are not heard.
+            first = max(round(stretch.own(position / rate) * self.reader.rate) - _RUN_UP_FRAMES, 0)
+            last = round(stretch.own(end / rate) * self.reader.rate) + _RUN_UP_FRAMES
+            true_rate = self.reader.rate * (1 + stretch.drift)
+            pieces = _resampled(tape.between(first, last), true_rate, rate, channels, quality)
+            to_skip = position - round(stretch.common(first / self.reader.rate) * rate)
+            for piece in pieces:
+                part = piece[to_skip:][: max(end - position, 0)]
+                to_skip = max(to_skip - len(piece), 0)
+                position += len(part)
+                if len(part):
+                    yield part
 
+    def _pieces(self, keep_channels: bool) -> Iterator[Samples]:
         for piece in self.reader.pieces():
             if self.channel is not None:
                 piece = piece[:, [self.channel]]
             elif self.downmixed and not keep_channels:
                 piece = _downmix(piece)
             check_samples(piece, self.label)
-            if resampler:
-                piece = resampler.resample_chunk(piece)
-            yield piece[to_skip:]
-            to_skip = max(to_skip - len(piece), 0)
-        if resampler:
-            tail = resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True)
-            yield tail[to_skip:]
+            yield piece
+
+
+class _Tape:
+    """A stream that is read in ranges, each of which may go back over the run-ups at the end of the last."""
+
+    def __init__(self, pieces: Iterator[Samples]) -> None:
+        self._pieces = pieces
+        self._decoded = 0
+        self._recent: deque[tuple[int, Samples]] = deque()
+
+    def between(self, first: int, last: int) -> Iterator[Samples]:
+        """The frames from `first` up to `last`, or up to the end of the stream."""
+        for position, piece in chain(list(self._recent), self._decode(last)):
+            part = piece[max(first - position, 0) : max(last - position, 0)]
+            if len(part):
+                yield part
+
+    def _decode(self, last: int) -> Iterator[tuple[int, Samples]]:
+        while self._decoded < last and (piece := next(self._pieces, None)) is not None:
+            while len(self._recent) > 1 and self._recent[1][0] < self._decoded - 3 * _RUN_UP_FRAMES:
+                self._recent.popleft()
+            self._recent.append((self._decoded, piece))
+            self._decoded += len(piece)
+            yield self._recent[-1]
+
+
+def _resampled(
+    pieces: Iterator[Samples], rate: float, new_rate: float, channels: int, quality: str
+) -> Iterator[Samples]:
+    if rate == new_rate:
+        yield from pieces
+        return
+    resampler = soxr.ResampleStream(rate, new_rate, channels, quality=quality)
+    for piece in pieces:
+        yield resampler.resample_chunk(piece)
+    yield resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True)
 
 
 def _downmix(piece: Samples) -> Samples:

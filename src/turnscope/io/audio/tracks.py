@@ -4,7 +4,7 @@ import copy
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from turnscope.core.conversation import Track, check_name
 from turnscope.core.errors import InputError
 from turnscope.core.limits import MAX_TRACKS
 from turnscope.io.audio.audioarray import AudioArray
-from turnscope.io.audio.clock import Clock
+from turnscope.io.audio.clock import Clock, Jump
 from turnscope.io.audio.opening import open_streams
 from turnscope.io.audio.reader import READ_FRAMES, Reader, Samples
 from turnscope.io.audio.source import Source
@@ -71,7 +71,9 @@ class Tracks:
         tracks = cls.open(paths)
         if len(known) != len(tracks.names):  # a soundtrack's channels are not listed, and have no clocks
             return tracks
-        return tracks.with_clocks([Clock(track.start, track.drift) for track in known])
+        return tracks.with_clocks(
+            [Clock(track.start, track.drift, tuple(starmap(Jump, track.jumps))) for track in known]
+        )
 
     @classmethod
     def from_array(cls, samples: ArrayLike, rate: float, names: Sequence[str] | None = None) -> Tracks:
@@ -92,7 +94,7 @@ class Tracks:
         return dict(zip(self.names, single_tracks, strict=True))
 
     def with_clocks(self, clocks: Sequence[Clock | None]) -> Tracks:
-        """A copy with each track on its clock, or on the first track's for None."""
+        """A copy with each track on its clock, or on common time for None."""
         sources = []
         remaining = (clock or Clock() for clock in clocks)
         for source in self.sources:
