@@ -38,6 +38,7 @@ _TAIL_FRAMES = 10
 _PLAIN_LEAD_DB = 5.0
 _DISTINCT_LEADS_DB = 14.0
 _ALIKE_RATIO = 0.65
+_MASKING_DB = 16.0
 _LEAST_DIRECTION_SCORE = 4.0
 _LEAST_DIRECTION_RATIO = 0.35
 _EPSILON = 1e-6
@@ -114,12 +115,12 @@ class Run:
         sums = own @ similarities
         means = sums / counts
         is_significant = means * np.sqrt(counts) / CHANCE_DEVIATION > _LEAST_DIRECTION_SCORE
-        # While both talk, a trace of the echo is found in the other's own sound.
-        is_heard = is_significant & (means >= _LEAST_DIRECTION_RATIO * means.max())
+        mean_leads = np.abs(own @ (similarities * leads)) / (np.abs(sums) + _EPSILON)
+        # While both talk, a trace of the echo is found in the other's own sound, unless that is far louder.
+        is_heard = is_significant & ((means >= _LEAST_DIRECTION_RATIO * means.max()) | (mean_leads > _MASKING_DB))
         if is_heard.all():
             # A loudspeaker scatters an echo's level to both sides of a lead of zero, and one side resembles it less.
-            mean_leads = own @ (similarities * leads) / sums
-            if np.ptp(mean_leads) >= _DISTINCT_LEADS_DB or means.min() >= _ALIKE_RATIO * means.max():
+            if mean_leads.sum() >= _DISTINCT_LEADS_DB or means.min() >= _ALIKE_RATIO * means.max():
                 return Directions(True, True)
             is_heard[:] = False
 
