@@ -70,6 +70,14 @@ def test_transcripts_of_one_medium_are_its_sides_or_stay_apart(here):
     assert [talk.name for talk in ts.load_all([here("one.cha", whole), here("two.cha", whole)])] == ["one", "two"]
 
 
+def test_renamed_transcripts_go_together_by_their_media(here):
+    files = [
+        here(f"{name}.cha", chat(f"@Media:\t{medium}, audio", f"*PAR:\tso . •{start}_{start + 900}•"))
+        for name, medium, start in [("ann", "alder", 0), ("bob", "alder", 1000), ("cy", "birch", 2000)]
+    ]
+    assert {talk.name: talk.participants for talk in ts.load_all(files)} == {"alder": ("ann", "bob"), "cy": ("PAR",)}
+
+
 def test_transcripts_joined_end_to_end_are_a_recording_for_each_medium(here):
     text = "".join(chat(f"@Media:\t{medium}, audio", "*A:\tso . •0_900•") for medium in ("alder", "birch"))
     assert [talk.name for talk in ts.load_all(here("all.cha", text))] == ["alder", "birch"]

@@ -17,3 +17,11 @@ def test_words_of_both_sides(here):
     assert talk.name == "sw9871"
     assert (list(talk.speech["A"]), layers(talk)[0]["B"]) == ([(0.5, 0.9)], [(1, 1.5)])
     assert list(talk.laughter["B"]) == [(1, 1.5)]
+
+
+def test_of_a_calls_four_files_the_word_alignments_are_read(here):
+    for side, start in [("A", 0), ("B", 3)]:
+        name = f"sw9871{side}-ms98-a"
+        here(f"{name}-trans.text", f"{name}-0001 {start} {start + 2.5} well yes\n")
+        path = here(f"{name}-word.text", f"{name}-0001 {start} {start + 1.5} well\n")
+    assert layers(ts.load(path.parent)) == ({"A": [(0, 1.5)], "B": [(3, 4.5)]}, None)

@@ -142,3 +142,15 @@ def test_long_runs_of_empty_lines_keep_the_numbers_of_lines(here):
     path = here("a.csv.gz", gzip.compress((CLEAN + "\n,,\n" * 150_000 + "Ann,soon,4\n").encode()))
     with pytest.raises(ts.InputError, match="line 300004: start 'soon'"):
         ts.load(path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "0.0\t1.0\tA: how many\n1.0\t2.0\tB: 0\n2.0\t3.0\tA: of what\n3.0\t4.0\tB: Music\n",
+        "tier,start,end,text\nA,0,1,how many\nB,1,2,0\nA,2,3,of what\nB,3,4,Music\nB,3.5,4,I think so\nB,5,6,noise\n",
+    ],
+    ids=["labels", "tiers"],
+)
+def test_short_answers_in_labels_and_tiers(here, content):
+    assert list(ts.load(here("a.txt", content)).speech["B"]) == [(1, 2), (3, 4)]

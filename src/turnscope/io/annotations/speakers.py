@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from turnscope.io.annotations import nameshapes, tiernames
-from turnscope.io.annotations.labels import Meaning, meaning
+from turnscope.io.annotations.labels import Meaning, Style, meaning
 from turnscope.io.annotations.nameshapes import Shape
 from turnscope.io.annotations.tiernames import Kind
 
@@ -187,7 +187,7 @@ def attribute_labels(labels: Sequence[str]) -> list[AttributedMeaning]:
 def _by_plain_label(labels: Sequence[str]) -> list[AttributedMeaning]:
     split = split_speaker_prefixes(labels)
     if split:
-        return [(name, meaning(text) if text.strip() else Meaning.SPEECH) for name, text in split]
+        return [(name, meaning(text, Style.TRANSCRIPT) if text.strip() else Meaning.SPEECH) for name, text in split]
 
     # An empty label marks speech, and `0` is a numbered speaker here rather than a pause.
     meanings = [Meaning.SPEECH if label in ("", "0") else meaning(label) for label in labels]

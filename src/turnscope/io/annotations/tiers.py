@@ -12,7 +12,7 @@ from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_TIERS
 from turnscope.core.spans import Spans
 from turnscope.io.annotations import speakers, tiernames
-from turnscope.io.annotations.labels import PAUSES, Meaning, Style, meaning
+from turnscope.io.annotations.labels import PAUSES, Meaning, Style, meaning, meanings
 from turnscope.io.annotations.layout import Part
 from turnscope.io.annotations.tiermap import (
     LAUGHTER_LABEL,
@@ -137,11 +137,11 @@ def _add_speech(transcript: Transcript, person: str, mapping: TierMap) -> list[T
     annotated = Spans()
     for tier in tiers:
         entries = _entries_outside(tier.entries, annotated)
-        meanings = list(_meanings(entries, mapping.kinds[tier]))
-        for (start, end, _), what in zip(entries, meanings, strict=True):
+        held = list(_meanings(entries, mapping.kinds[tier]))
+        for (start, end, _), what in zip(entries, held, strict=True):
             transcript.add(person, start, end, what)
         transcript.restart()
-        if tier is tiers[0] or any(meanings):
+        if tier is tiers[0] or any(held):
             used.append(tier)
         if tier is not tiers[-1]:
             annotated |= tier.spans(lambda label: label.lower() not in PAUSES)
@@ -166,10 +166,13 @@ def _meanings(entries: list[Entry], kind: Kind) -> Iterator[Meaning]:
         return
     holds_words = kind in (Kind.WORDS, Kind.PHONES)
     speech_end = None
-    for start, end, label in entries:
+    as_said = meanings([label for _, _, label in entries])
+    for (start, end, label), said in zip(entries, as_said, strict=True):
         # In a run of words or phones, `laugh` is something that was said.
         continues_speech = holds_words and start == speech_end and label.lower() not in PAUSES
         what = meaning(label, Style.WORD if continues_speech else Style.UTTERANCE)
+        if not what and (label == "0" or label.istitle()):  # among words, a rare `Music` is an answer
+            what = said
         speech_end = end if what is Meaning.SPEECH else None
         yield what
 

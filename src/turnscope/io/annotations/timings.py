@@ -49,6 +49,8 @@ class Timings:
     """Whether the file would show laughter, even if it holds none."""
     notes: list[str] = field(default_factory=list)
     """What the reader decided or left out, for the user to see."""
+    medium: str = ""
+    """The audio or video that the file says it transcribes. Files of different media are different recordings."""
     format: str = ""
     """The format, as users call it."""
     parts: list[Part] = field(default_factory=list)

@@ -35,7 +35,9 @@ def group(parts: list[Timings], recording: str | None = None) -> list[list[Timin
     sides = [part for part in parts if part.recording == UNNAMED and len(part.participants) == 1]
     for part in parts:
         part.recording = part.recording or labels[part.path]
-    _join_sides(sides, insisted_name=None if recording in labels.values() else recording)
+    insisted_name = None if recording in labels.values() else recording
+    for medium, members in ({"": sides} if insisted_name else _by_medium(sides)).items():
+        _join_sides(members, insisted_name, medium)
 
     recordings = defaultdict[str, list[Timings]](list)
     for part in parts:
@@ -92,14 +94,24 @@ def _file_labels(paths: list[Path]) -> dict[Path, str]:
     return labels
 
 
-def _join_sides(sides: list[Timings], insisted_name: str | None) -> None:
+def _by_medium(sides: list[Timings]) -> dict[str, list[Timings]]:
+    """The files of each medium, where they name several. Otherwise all are under the empty name."""
+    groups = defaultdict[str, list[Timings]](list)
+    for side in sides:
+        groups[recording_key(side.medium)].append(side)
+    if len(groups.keys() - {""}) < 2:
+        return {"": sides}
+    return {members[0].medium: members for members in groups.values()}
+
+
+def _join_sides(sides: list[Timings], insisted_name: str | None, medium: str) -> None:
     """Give the files that belong together one recording's name."""
     for stem, members in _sides_by_file_name(sides).items():
         insisted = insisted_name if len(members) == len(sides) else None
         if len(members) < 2 or (not insisted and seem_unrelated(list(members.values()))):
             continue
         _name_participants(members)
-        name = insisted or stem or shared_folder(side.path for side in sides)
+        name = insisted or stem or medium or shared_folder(side.path for side in sides)
         for part in members.values():
             part.recording = name
 

@@ -22,6 +22,8 @@ from turnscope.io.files import errors_in
 from turnscope.io.readers import AMBIGUOUS_SUFFIXES, READERS
 from turnscope.io.regions import Regions
 
+_TEXT_SUFFIXES = {".txt", ".text"}
+
 _SAME_NAME = "another file has the same name"
 _SAME_RECORDING = "another file holds the same recording"
 _NO_TIMINGS = "no timings were found in it"
@@ -67,9 +69,9 @@ class TimingFiles(Struct):
         elif read_suffixes or has_subfolders:
             expected = read_suffixes
         else:
-            expected = AMBIGUOUS_SUFFIXES - {".txt"}
+            expected = AMBIGUOUS_SUFFIXES - _TEXT_SUFFIXES
         for file, error in errors.items():
-            failed_halfway = error.line is not None and suffix_of(file) != ".txt" and not has_audio
+            failed_halfway = error.line is not None and suffix_of(file) not in _TEXT_SUFFIXES and not has_audio
             if suffix_of(file) in {*READERS, *expected} or failed_halfway:
                 self._add_problem(file, error)
             else:
@@ -152,7 +154,9 @@ def _format_rank(file: Path) -> int:
     suffix = suffix_of(file)
     if suffix in READERS:
         return 0 if suffix == ".rttm" else 1
-    return 3 if suffix == ".txt" else 2
+    if stem_of(file).endswith("-ms98-a-trans"):
+        return 4  # Switchboard's word alignments lie beside these, and are finer
+    return 3 if suffix in _TEXT_SUFFIXES else 2
 
 
 def _end_of_speech(parts: list[Timings]) -> float:

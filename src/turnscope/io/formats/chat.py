@@ -13,10 +13,9 @@ from turnscope.core.errors import InputError, listed
 from turnscope.core.time import TICKS_PER_MILLISECOND, TICKS_PER_SECOND
 from turnscope.io.annotations.labels import Meaning, meaning
 from turnscope.io.annotations.layout import Part
-from turnscope.io.annotations.timingfile import TimingFile, plain_path
+from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import UNNAMED, Timings
 from turnscope.io.annotations.transcript import Transcript, Transcripts
-from turnscope.io.names import recording_key
 
 _TIER_BREAK = re.compile(r"\n(?=[@*%])")
 _BULLET = re.compile(r'[\x15•](?:%\w{3}:"[^"]{0,200}"_)?(\d{1,12})_(\d{1,12})-?[\x15•]')
@@ -96,13 +95,10 @@ def read(file: TimingFile) -> list[Timings]:
     silent = [code for code, role in chat.roles.items() if code not in heard and role != _NOBODY]
     for timings in recordings:
         timings.format = "CHAT"
+        timings.medium = timings.recording or min(media)
         timings.parts += _parts(chat, timings.participants)
         if silent:
             timings.notes.append(f"Declared, but left out for having no timed speech: {listed(silent)}.")
-    # A transcript that is named for its medium is that whole recording, even if only one person speaks in it.
-    stem = plain_path(file.path).stem
-    if len(heard) == 1 and list(map(recording_key, media)) == [recording_key(stem)]:
-        recordings[0].recording = stem
     return recordings
 
 
