@@ -20,15 +20,16 @@ _BLOCK_FRAMES = 400
 
 _CROSS_WINDOWS = 1_500
 """The most windows that the cross-spectra are estimated from."""
-_CROSS_BINS = slice(8, 80, 3)
-WINDOW_HZ = np.fft.rfftfreq(WINDOW, 1 / RATE)[_CROSS_BINS]
-"""The frequencies of the complex spectra that are kept, from 200 to 2,000 Hz."""
+WINDOW_HZ = np.arange(200, 2_000, 75)
+"""The frequencies of the complex spectra that are kept."""
 _FEWEST_CROSS_WINDOWS = 10
 _CROSS_WINDOWS_PER_TRACK = 3
 _POWER_FLOOR = 1e-20
 _WEIGHTING_EXPONENT = 0.25
 """Dividing by power to this exponent goes halfway to equal weights, so that neither a bang nor the noise decides."""
-_HANN = np.hanning(WINDOW).astype(np.float32)
+_PHASES = np.outer(np.arange(WINDOW) / RATE, 2 * np.pi * WINDOW_HZ)
+_FOURIER = (np.hanning(WINDOW)[:, None] * np.exp(-1j * _PHASES) / np.sqrt(WINDOW)).astype(np.complex64).view(np.float32)
+"""[WINDOW, real and imaginary parts]: a Hann-windowed transform. For so few frequencies it is faster than an FFT."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +87,7 @@ class _WindowSampler:
 
             first_chosen = -first_frame // 2 % self._stride
             chosen = windows[:, first_chosen :: self._stride]
-            transformed = np.fft.rfft(chosen * _HANN, norm="ortho")[..., _CROSS_BINS]
-            self._windows.append(transformed.T.astype(np.complex64))
+            self._windows.append((chosen @ _FOURIER).view(np.complex64).T)
 
             peaks = np.abs(windows).max(axis=2)
             self._peaks.append(peaks)
