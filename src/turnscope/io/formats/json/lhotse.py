@@ -1,4 +1,4 @@
-"""Lhotse's manifests of supervisions, or of cuts that hold them. Times come out on the recording's clock."""
+"""Lhotse's manifests of aligned supervisions, or of cuts. Times come out on the recording's clock."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from msgspec import Struct, convert
 from turnscope.core.errors import InputError
 from turnscope.core.time import optional_ticks
 from turnscope.io.annotations.labels import Meaning, Style, meaning
-from turnscope.io.annotations.layout import Part
+from turnscope.io.annotations.layout import Layout, Part
 from turnscope.io.annotations.transcript import Transcript, Transcripts, speaker_name
 from turnscope.io.formats.json.records import Records
 from turnscope.io.formats.json.times import Span, best_clock
@@ -61,8 +61,10 @@ class _Supervision(NamedTuple):
     """Where each of `_CLOCKS` starts."""
 
 
-def add_documents(transcripts: Transcripts, documents: Records) -> None:
+def add_documents(transcripts: Transcripts, documents: Records, layout: Layout) -> None:
     """Add each supervision, whether it stands alone or in a cut."""
+    if layout.columns or layout.time_unit not in (None, 1):
+        raise InputError("--columns and --time-unit do not apply to the cuts and alignments of Lhotse")
     by_recording = defaultdict[str, list[_Supervision]](list)
     for entry in convert(documents.values, list[_Entry], strict=False):
         if entry.tracks is not None:

@@ -24,6 +24,8 @@ from turnscope.io.formats.json.schemas import LABEL_STUDIO, LHOTSE, Schema
 from turnscope.io.formats.json.segments import NO_COLUMN, Segments, Table, first_records
 from turnscope.io.formats.json.speakers import find_speakers
 
+_LHOTSE_CLOCK_KEYS = ("supervisions", "tracks", "alignment")
+"""A manifest without these has a single clock, and is a plain list of segments."""
 _ANY_WORDS = "words"
 """Stands for the text of a segment that its words give."""
 
@@ -36,10 +38,10 @@ def read(file: TimingFile) -> list[Timings]:
     notes = [f"Speech was read from {quoted(records.path)}, and not {listed(other_paths)}."] if other_paths else []
     parts = [Part("field", path, "left out: another list cuts the talk more finely") for path in other_paths]
     try:
-        if schema is LHOTSE:
+        if schema is LHOTSE and any(records.first(key) is not None for key in _LHOTSE_CLOCK_KEYS):
             from turnscope.io.formats.json import lhotse
 
-            lhotse.add_documents(transcripts, records)
+            lhotse.add_documents(transcripts, records, file.layout)
         else:
             segments = _read_segments(records, schema, file.layout)
             if missing := _missing_columns(segments, file.layout):

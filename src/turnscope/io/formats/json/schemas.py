@@ -58,7 +58,7 @@ def _google(signs: str, segments: str, fields: Given) -> Schema:
     )
 
 
-LHOTSE = Schema("Lhotse", "supervisions|tracks.cut|recording_id start duration")
+LHOTSE = Schema("Lhotse", "supervisions|tracks.cut|recording_id start duration", fields={"channel": ""})
 LABEL_STUDIO = Schema(
     "Label Studio",
     "annotations.result|completions.result|predictions.result|annotation_id annotator",
