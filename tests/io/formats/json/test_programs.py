@@ -199,6 +199,11 @@ def test_speakers_within_aws_channels(here, labels, participants):
     assert load(here, {"results": {"channel_labels": {"channels": channels}}}).participants == participants
 
 
+def test_assemblyai_has_milliseconds_however_short(here):
+    talk = load(here, {"audio_url": "", "utterances": [{"speaker": "A", "start": 10, "end": 110}]})
+    assert layers(talk)[0] == {"A": [(0.01, 0.11)]}
+
+
 def test_sounds_among_elevenlabs_words(here):
     sounds = [elevenlabs(0, 6, 7, "(laughter)"), elevenlabs(0, 7, 8, "(a door opens and shuts again)")]
     words = each(elevenlabs, 0) + [sound | {"type": "audio_event"} for sound in sounds]

@@ -20,6 +20,12 @@ def keyed(speaker="speaker", start="start", end="end", scale=1, **others):
     return each(lambda who, first, last: {speaker: who, start: first * scale, end: last * scale, **others})
 
 
+def spoken(scale, repeats=1):
+    """Each turn twice, with different words."""
+    turns = keyed(scale=scale) * 2
+    return [turn | {"text": f"and so it went on {number} " * repeats} for number, turn in enumerate(turns)]
+
+
 def load(here, document, **options):
     return ts.load(here("a.json", json.dumps(document)), **options)
 
@@ -106,13 +112,13 @@ def test_words_that_count_from_their_segment(here):
 
 
 def test_milliseconds_are_known_by_the_pace_of_the_words(here):
-    talk = load(here, keyed(scale=1000, text="and so it went on"))
+    talk = load(here, spoken(1000))
     assert layers(talk)[0] == SPEECH
     assert "milliseconds" in talk.notes[0]
 
 
 def test_long_turns_in_whole_seconds_are_seconds(here):
-    talk = load(here, keyed(scale=200, text="and so it went on " * 100))
+    talk = load(here, spoken(200, repeats=100))
     assert list(talk.speech["B"]) == [(700, 1000)]
 
 
@@ -135,10 +141,10 @@ def test_half_a_surrogate_pair_is_harmless(here):
         ({"recording": "a", "events": keyed("participant", type="gap")}, None, "no list has"),
         ({"x": keyed()}, "rows=y", "nothing at 'y'.*'x' has"),
         (keyed(), "speaker=voice", "no record has 'voice'"),
-        (keyed(scale=80), None, "look like milliseconds.*--time-unit"),
+        (keyed(scale=200), None, "look like milliseconds.*--time-unit"),
         (keyed(scale=40, word="so"), None, "look like milliseconds"),
-        (keyed(scale=16000, text="and so it went on"), None, "look like milliseconds"),
-        (keyed(scale=1234.56), None, "look like milliseconds"),
+        (spoken(16000), None, "look like milliseconds"),
+        (keyed(scale=1234.56) * 2, None, "look like milliseconds"),
         ({"x": keyed(), "y": keyed()[:1]}, None, r"several lists, 'x', 'y'.*rows=\*,"),
         ({name: {"segments": keyed()} for name in "xy"}, None, r"rows=\*.segments"),
         ([{"segments": keyed()}] * 2, None, "times start again"),

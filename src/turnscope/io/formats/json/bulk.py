@@ -1,4 +1,4 @@
-"""Adding the ordinary records of a long list all at once, which halves the time that reading takes.
+"""Adding the ordinary records of a long list all at once, which is much quicker than one by one.
 
 What `Transcript` makes of a record without a time depends on its neighbours. A record of timed speech between two
 others of that kind is nobody's neighbour, so it needs no more than a place in its speaker's edges.

@@ -67,6 +67,11 @@ def has_times(fields: Fields) -> bool:
     return "start" in fields and ("end" in fields or "duration" in fields)
 
 
+def is_word_list(fields: Fields) -> bool:
+    """Whether each record's text is a `word`."""
+    return fields.get("text", [""])[0] == "word"
+
+
 def stated_unit(path: str) -> float | None:
     """Return the unit in seconds that a key such as `start_ms` states."""
     match = _time_key(folded(path.rpartition(".")[2]))

@@ -14,7 +14,7 @@ from turnscope.io.annotations.timings import UNNAMED, Timings
 from turnscope.io.annotations.transcript import Transcripts
 from turnscope.io.formats.json.bulk import add_ordinary
 from turnscope.io.formats.json.channels import drop_repeated_segments, name_by_channel
-from turnscope.io.formats.json.fields import has_times
+from turnscope.io.formats.json.fields import has_times, is_word_list
 from turnscope.io.formats.json.names import Names
 from turnscope.io.formats.json.parsing import parse
 from turnscope.io.formats.json.recognition import recognise, refusal
@@ -149,7 +149,7 @@ def _activities(segments: Segments) -> list[Meaning]:
     if segments.words and schema.style is not Style.CAPTION:
         pairs = zip(texts, segments.word_ranges, strict=True)
         texts = [_ANY_WORDS if first < last else text for text, (first, last) in pairs]
-    if table.fields.get("text", [""])[0] == "word":
+    if is_word_list(table.fields):
         activities = [meaning(text, Style.WORD) for text in texts]
     else:
         activities = meanings(texts, Style.UTTERANCE if "behaviour" in table.fields else schema.style)

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from turnscope.core.errors import InputError
 from turnscope.io.annotations.labels import Meaning, meaning
 from turnscope.io.annotations.layout import SECONDS_PER_UNIT, Layout, Part
-from turnscope.io.formats.json.fields import TIME_ROLES, Fields, Given, find_fields, has_times
+from turnscope.io.formats.json.fields import TIME_ROLES, Fields, Given, find_fields, has_times, is_word_list
 from turnscope.io.formats.json.names import Names, is_event, read_names
 from turnscope.io.formats.json.records import ANY_KEY, POSITION, Column, Records, coalesce
 from turnscope.io.formats.json.schemas import Schema
@@ -65,7 +66,7 @@ class Segments:
         """Read the columns of the segments, the words or the turns. `noun` is what one record is."""
         fields = find_fields(records, given)
         texts = _read_texts(records, fields)
-        units = self._units(records, fields, texts)
+        units = self._units(records, fields, texts, are_words=noun == "word" or is_word_list(fields))
         starts, ends = read_spans(records, fields, units)
         self.parts += _describe(records, fields, units, noun)
         speakers = read_names(records, fields.get("speaker", []), self.schema.nobody)
@@ -101,19 +102,29 @@ class Segments:
         if self.words:
             self.words.starts[first:last] = [None] * (last - first)
 
-    def _units(self, records: Records, fields: Fields, texts: list[str]) -> dict[str, float]:
+    def _units(self, records: Records, fields: Fields, texts: list[str], are_words: bool) -> dict[str, float]:
         """Return the seconds that a bare number counts in each time: by the user, the key, the schema or its size."""
         if self._users_unit:
             return dict.fromkeys(TIME_ROLES, self._users_unit)
         if units := stated_units(fields):
             return units
         if self._unit is None and has_times(fields):
-            self._unit = judge_unit(records, fields, texts, self.schema.usually_milliseconds)
-            if self._unit != 1 and not self.schema.usually_milliseconds:
-                self.notes.append(
-                    "By the pace of the words, the times are milliseconds. --time-unit can say otherwise."
-                )
+            self._unit = self._judged_unit(records, fields, texts, are_words)
         return dict.fromkeys(TIME_ROLES, self._unit or 1.0)
+
+    def _judged_unit(self, records: Records, fields: Fields, texts: list[str], are_words: bool) -> float:
+        are_integers = set(map(type, records.column(fields["start"][0]))) == {int}
+        if are_integers and self.schema.usually_milliseconds and not self.schema.is_loose:
+            return SECONDS_PER_UNIT["ms"]
+        try:
+            unit = judge_unit(records, fields, texts, are_words)
+        except InputError:
+            if self.schema.usually_milliseconds:
+                return SECONDS_PER_UNIT["ms"]
+            raise
+        if unit != 1 and not self.schema.usually_milliseconds:
+            self.notes.append("By the rate of speech, the times are milliseconds. --time-unit can say otherwise.")
+        return unit
 
     def _correct_word_times(self, words: Table) -> None:
         """Put in the zeros that the program leaves out, and move words that count from their segment's start."""

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
+from typing import Any
 
 import msgspec
 
-from turnscope.core.errors import InputError, quoted
-from turnscope.core.time import SECONDS_PER_MILLISECOND, parse_seconds
+from turnscope.core.errors import InputError
+from turnscope.core.time import parse_seconds
 from turnscope.io.formats.json.fields import TIME_ROLES, Fields, stated_unit
-from turnscope.io.formats.json.records import Column, MalformedError, Records
+from turnscope.io.formats.json.records import MalformedError, Records
 
 type Times = list[float | None]
 type Span = tuple[float, float]
@@ -18,16 +18,9 @@ type Span = tuple[float, float]
 _MISSING = {"", "na", "n/a", "nan", "none", "null", "-", "?"}
 _SECONDS_PER_NANOSECOND = 1e-9
 
-_JUDGED_RECORDS = 1000
-# The usual length of a record, from which its times are not believed to be seconds: if it has text that would be
-# spoken far too slowly, if it has no text and the times are whole numbers, and if it has neither.
-_LONG_FOR_TEXT = 20
-_LONG_FOR_WHOLE_NUMBERS = 60
-_LONG_FOR_FRACTIONS = 1000
-_SLOWEST_SECONDS_PER_CHARACTER = 4
-_MILLISECONDS_PER_CHARACTER = (35, 250)
-"""The pace of speech. In hundredths of a second it would be below this, and in samples above it."""
-_MIN_CHARACTERS_FOR_PACE = 50
+_JUDGED_RECORDS = 200
+_SHORT_RECORD = 10
+"""Records that are all shorter than this cannot be in milliseconds, and need no closer look."""
 
 _TOLERANCE_SECONDS = 0.1
 """Aligners let words stick out of their segment by this much."""
@@ -66,37 +59,20 @@ def stated_units(fields: Fields) -> dict[str, float]:
     return {role: unit or shared for role, unit in units.items()} if shared else {}
 
 
-def judge_unit(records: Records, fields: Fields, texts: Column, usually_milliseconds: bool) -> float:
-    """Return the unit of bare numbers: seconds, unless they would make the usual record far too long.
-
-    They are then milliseconds if the program is known to write those, or if the words are spoken at a usual pace.
-    """
-    length_role = "end" if "end" in fields else "duration"
-    columns = records.column(fields["start"][0]), records.column(fields[length_role][0]), texts
-    lengths, characters = [], []
-    for start, end_or_duration, text in islice(zip(*columns, strict=True), _JUDGED_RECORDS):
-        with suppress(TypeError, ValueError, OverflowError):  # a time that is missing, or that spells out its unit
-            length = float(end_or_duration) - (float(start) if length_role == "end" else 0)
-            if length > 0:
-                lengths.append(length)
-                characters.append(len(text))
-    paces = [length / count for length, count in zip(lengths, characters, strict=True) if count]
-    has_text = len(paces) * 2 > len(lengths)
-    if has_text:
-        may_be_seconds = _median(lengths) < _LONG_FOR_TEXT or _median(paces) < _SLOWEST_SECONDS_PER_CHARACTER
-    else:
-        are_whole = all(length.is_integer() for length in lengths)
-        may_be_seconds = _median(lengths) < (_LONG_FOR_WHOLE_NUMBERS if are_whole else _LONG_FOR_FRACTIONS)
-    if may_be_seconds:
+def judge_unit(records: Records, fields: Fields, texts: Sequence[str], are_words: bool) -> float:
+    """Return the unit of bare numbers by the rule for tables, which refuses those that may be milliseconds."""
+    are_durations = "end" not in fields
+    paths = fields["start"][0], fields["duration" if are_durations else "end"][0]
+    starts, ends = ([_bare_number(value) for value in records.column(path)[:_JUDGED_RECORDS]] for path in paths)
+    lengths = ends if are_durations else [end - start for start, end in zip(starts, ends, strict=True)]
+    if not any(length >= _SHORT_RECORD for length in lengths):
         return 1.0
-    fastest, slowest = _MILLISECONDS_PER_CHARACTER
-    shows_pace = has_text and sum(characters) >= _MIN_CHARACTERS_FOR_PACE
-    if usually_milliseconds or (shows_pace and fastest <= _median(paces) <= slowest):
-        return SECONDS_PER_MILLISECOND
-    raise InputError(
-        f"the times under {quoted(records.spelling(fields['start'][0]))} look like milliseconds; "
-        "say what they count with --time-unit, such as ms or s"
-    )
+
+    from turnscope.io.tables.units import find_unit
+
+    start_cells, end_cells = ([f"{number:.6f}" for number in numbers] for numbers in (starts, ends))
+    spoken = [text.strip() for text in texts[:_JUDGED_RECORDS]]
+    return find_unit(start_cells, end_cells, spoken, are_durations, are_words)
 
 
 def best_clock(segments: Iterable[tuple[Span, Span, Sequence[float]]]) -> int:
@@ -143,5 +119,9 @@ def _read_value(value: object, role: str, unit: float) -> float | None:
         raise InputError(f"{role} is not a time{advice}") from None
 
 
-def _median(values: list[float]) -> float:
-    return sorted(values)[len(values) // 2] if values else 0
+def _bare_number(value: Any) -> float:
+    """Return NaN for a time that is missing, or that spells out its unit."""
+    try:
+        return float(value)
+    except TypeError, ValueError, OverflowError:
+        return math.nan
