@@ -22,6 +22,8 @@ type _Tracks = tuple[int, int]
 FITTED_FRAMES = 30 * FRAMES_PER_SECOND
 """How far the fit of a path looks back."""
 
+_IDLE_STEP_FRAMES = 16
+"""While nothing suggests an echo, so many frames are examined together. Confirming one takes about as many."""
 _SHORTEST_FIT_AGE_FRAMES = 8
 _LONGEST_FIT_AGE_FRAMES = FRAMES_PER_SECOND
 _LOUD_FRAMES_PER_FIT_AGE = 3
@@ -34,6 +36,7 @@ class EchoSuppressor:
     def __init__(self, tracks: int) -> None:
         self._tracker = LagTracker(tracks, tracks)
         self._is_other = ~np.eye(tracks, dtype=bool)
+        self._unseen_frames = 0
         self._paths: dict[_Tracks, EchoPath] = {}
         self._lag_ages = np.zeros((tracks, tracks), np.int64)
         """In how many frames each source has been loud since the pair's lag was found."""
@@ -45,6 +48,11 @@ class EchoSuppressor:
 
         `peaks` holds the level of each track's loudest sounds in dB.
         """
+        self._unseen_frames += new_frames
+        if self._unseen_frames < _IDLE_STEP_FRAMES and self._tracker.is_idle:
+            return False
+        new_frames, self._unseen_frames = self._unseen_frames, 0
+
         frames = np.arange(past.shape[1] - new_frames - LONGEST_LAG - CHANGE_FRAMES, past.shape[1])
         latest = past[:, np.maximum(frames, 0)]
         loud = is_loud(latest[:, CHANGE_FRAMES:], peaks[:, None])
@@ -65,6 +73,8 @@ class EchoSuppressor:
 
     def clean(self, past: Spectra, frames: int, stream_frames: int) -> Spectra:
         """The last so many frames of the recorded spectra without echoes. `stream_frames` have been recorded in all."""
+        if not self._paths:
+            return past[:, -frames:]
         last = past.shape[1]
         first = max(last - frames - HANGOVER_FRAMES, 0)
         cleaned = past[:, first:].copy()

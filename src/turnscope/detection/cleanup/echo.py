@@ -3,11 +3,13 @@
 As in a telephone, a linear filter cancels what it can, and the rest is suppressed by its predicted power.
 """
 
+import copy
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
+from turnscope.acoustics.decibels import from_db
 from turnscope.acoustics.spectrum import Spectra
 from turnscope.core.errors import quoted
 from turnscope.detection.cleanup.echo_filter import cancel
@@ -15,6 +17,8 @@ from turnscope.detection.cleanup.echo_path import suppress
 from turnscope.detection.cleanup.echo_search import SECTION_FRAMES, Echo, find_echoes, fit_sections
 from turnscope.io.audio.tracks import Tracks
 
+_LEAST_RESIDUAL = from_db(-27.0)
+"""Cancellation is trusted no further, since on a silent track even a trace of the echo would pass for speech."""
 _STEADY_DELAY_SECONDS = 0.03
 _DELAY_QUANTILES = (0.05, 0.5, 0.95)
 
@@ -40,7 +44,8 @@ def _suppress_residual(residual: Spectra, echoes: Sequence[Echo]) -> None:
         residual_paths = fit_sections(echo.pair, echo.paths, residual)
         for (section, lag), path in echo.paths.items():
             weaker = min(path, residual_paths.get((section, lag), path), key=lambda path: path.level)
-            paths_by_section[section].append((weaker, echo.pair.source))
+            least = copy.replace(path, gains=path.gains * _LEAST_RESIDUAL)
+            paths_by_section[section] += [(weaker, echo.pair.source), (least, echo.pair.source)]
     for section, paths in paths_by_section.items():
         first = section * SECTION_FRAMES
         part = residual[first : first + SECTION_FRAMES]

@@ -27,6 +27,7 @@ CONFIRMING_EVIDENCE = 9.0
 _LOUD_RANGE_DB = 22.0  # a frame within this range of the source's peak should have an audible echo
 _SMALLEST_CHANGE_DB = 4.0  # added to each norm, so that steady sound resembles nothing
 _CHANCE_SIMILARITY = 0.17  # what a loud frame has to exceed to count for an echo
+_IDLE_EVIDENCE = 3.0
 _MOST_EVIDENCE = 14.0
 _SWITCHING_LEAD = 3.0
 _HOLD_LOUD_FRAMES = 400  # an echo is over once the source has been loud for so long without confirming it
@@ -85,6 +86,11 @@ class LagTracker:
         """Each pair's present lag."""
         self._sums = np.zeros((LAGS, *shape), np.float32)
         self._unconfirmed_frames = np.zeros(shape, np.int64)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether there is no echo, and hardly any evidence of one."""
+        return not self.lags.any() and bool(self._sums.max() < _IDLE_EVIDENCE)
 
     def update(self, evidence: Signal, loud_frames: NDArray[np.integer]) -> None:
         """Take the [LAGS, *shape] evidence of a few frames, in so many of which each pair's source was loud."""
