@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+import soxr
 from scipy import signal
 
 import turnscope as ts
@@ -29,6 +30,7 @@ DEVELOPMENT_CALLS = ("MUL1423", "SNG0072")
 _NO_BLEED_DB = 200
 _DELAYS_SECONDS = (0.1, 0.6)
 _LOSSES_DB = (10, 20)
+_DRIFT = 5e-5
 _LOUDSPEAKER_BAND_HZ = (300, 3_400)
 _REVERBERATION_SECONDS = (0.2, 0.6)
 _DIRECT_TO_REVERBERANT_DB = (-3, 10)
@@ -57,6 +59,10 @@ def distorting_loudspeaker_and_opus(track: np.ndarray, rng: np.random.Generator)
     return apply_codec(loudspeaker(limit * np.tanh(track / limit), rng).astype(np.float32), "opus")
 
 
+def drifting_loudspeaker(track: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return soxr.resample(loudspeaker(track, rng), RATE, RATE * (1 + _DRIFT))[: len(track)]
+
+
 def short_and_loud(track: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return _late(track, rng.uniform(0.03, 0.1), rng.uniform(6, 10))
 
@@ -78,14 +84,19 @@ ECHOES = (
     line,
     loudspeaker,
     distorting_loudspeaker_and_opus,
+    drifting_loudspeaker,
     short_and_loud,
     long_and_faint,
     changing_twice,
     only_in_the_middle,
 )
-"""Each function's name is its row in the table."""
-SOURCES = ((0,), (1,), (0, 1))
-"""Each call is tried with the echo of either side, and of both."""
+BOTH_SIDES = (0, 1)
+ROWS = {
+    "line, of the first side": (line, (0,)),
+    "line, of the second side": (line, (1,)),
+    **{make_echo.__name__.replace("_", " "): (make_echo, BOTH_SIDES) for make_echo in ECHOES},
+}
+"""The echo in each row of the table, and the sides that it is an echo of."""
 
 
 def with_echo(call: np.ndarray, make_echo: EchoMaker, sources: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
@@ -149,18 +160,21 @@ class Tally:
         ]
 
 
+def print_rows(label: str, calls: Iterator[np.ndarray]) -> None:
+    rng = np.random.default_rng(0)
+    tallies = {row: Tally() for row in ROWS}
+    for call in calls:
+        clean = Outcome.of(call)
+        for row, (make_echo, sources) in ROWS.items():
+            tallies[row].add(clean, Outcome.of(with_echo(call, make_echo, sources, rng)))
+    for row, tally in tallies.items():
+        print_row(label, row, *tally.cells())
+
+
 def main(split: str = "test") -> None:
     print_header("calls", "echo", "speech changed, %", "at worst", "median offset moves, ms", "at worst", "live starts")
-    for label, calls in (("real", real_calls(split)), ("rendered", rendered_calls(split))):
-        rng = np.random.default_rng(0)
-        tallies = {make_echo: Tally() for make_echo in ECHOES}
-        for call in calls:
-            clean = Outcome.of(call)
-            for make_echo, tally in tallies.items():
-                for sources in SOURCES:
-                    tally.add(clean, Outcome.of(with_echo(call, make_echo, sources, rng)))
-        for make_echo, tally in tallies.items():
-            print_row(label, make_echo.__name__.replace("_", " "), *tally.cells())
+    print_rows("real", real_calls(split))
+    print_rows("rendered", rendered_calls(split))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def in_a_room(track):
 
 @pytest.mark.parametrize(("delay", "loss"), [(0.04, 10), (0.1, 6), (0.37, 15), (1.0, 25)])
 def test_an_echo_is_measured_and_changes_little(delay, loss):
-    found = ts.detect(CALL + np.array([SILENCE, echo_of(CALL[0], delay, loss)]), RATE)
+    found = ts.detect(CALL + np.array([SILENCE, echo_of(CALL[0], delay, loss)]), RATE, align="off")
     assert detection_error(clean(), found).rate < 0.02
     ((receiver, source, noted_delay, noted_loss),) = echo_notes(found.notes)
     assert (receiver, source) == ("ch2", "ch1")

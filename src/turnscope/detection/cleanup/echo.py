@@ -13,11 +13,11 @@ from turnscope.acoustics.decibels import from_db
 from turnscope.acoustics.spectrum import Spectra
 from turnscope.core.errors import quoted
 from turnscope.detection.cleanup.echo_filter import cancel
-from turnscope.detection.cleanup.echo_path import suppress
+from turnscope.detection.cleanup.echo_path import EchoPath, suppress
 from turnscope.detection.cleanup.echo_search import SECTION_FRAMES, Echo, find_echoes, fit_sections
 from turnscope.io.audio.tracks import Tracks
 
-_LEAST_RESIDUAL = from_db(-27.0)
+_LEAST_RESIDUAL = np.float32(from_db(-27.0))
 """Cancellation is trusted no further, since on a silent track even a trace of the echo would pass for speech."""
 _STEADY_DELAY_SECONDS = 0.03
 _DELAY_QUANTILES = (0.05, 0.5, 0.95)
@@ -39,7 +39,7 @@ def remove_echo(tracks: Tracks, spectra: Spectra) -> list[str]:
 
 def _suppress_residual(residual: Spectra, echoes: Sequence[Echo]) -> None:
     """Suppress, in place, what cancellation has left of the echoes on one track."""
-    paths_by_section = defaultdict(list)
+    paths_by_section: dict[int, list[tuple[EchoPath, Spectra]]] = defaultdict(list)
     for echo in echoes:
         residual_paths = fit_sections(echo.pair, echo.paths, residual)
         for (section, lag), path in echo.paths.items():

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from turnscope.acoustics.decibels import Floats, centred_mean
@@ -48,6 +49,7 @@ _NOISE_QUANTILES = (0.01, 0.07)
 # Suppression
 HANGOVER_FRAMES = 7
 """For so long after a track's own sound, the echo is only subtracted, since more of that sound may lie beneath it."""
+_HANGOVER_RATIO = 2.0  # by which the power may rise in that time
 _MARGIN_DB = 1.5  # by which a band may exceed the prediction
 _MARGIN_SPREADS = 1.5  # added to that
 _OWN_SOUND_DB = 0.7  # the mean excess over the margin that shows a track's own sound
@@ -177,8 +179,12 @@ def suppress(receiver: Spectra, echoes: Sequence[tuple[EchoPath, Signal]], first
 
     excess = _decibels(power / (echo + noise_power))[:, TELEPHONE_BANDS] - margin
     is_clear = np.maximum(excess, 0).mean(axis=1) > _OWN_SOUND_DB
-    has_own_sound = np.convolve(is_clear, np.ones(HANGOVER_FRAMES + 1))[: len(is_clear)] > 0
     remainder = np.maximum(power - echo, np.minimum(power, _powers(noise_frames)))
+    # A faint sound must not let the error of a loud echo's prediction through behind it.
+    clear_power = np.pad(remainder[:, LEVEL] * is_clear, (HANGOVER_FRAMES, 0))
+    has_own_sound = remainder[:, LEVEL] <= _HANGOVER_RATIO * sliding_window_view(clear_power, HANGOVER_FRAMES + 1).max(
+        axis=1
+    )
     subtracted = receiver.copy()
     subtracted[:, LEVELS] = np.rint(_decibels(remainder) / UNIT)
 
