@@ -11,7 +11,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from turnscope.acoustics.decibels import moving_extreme
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import UNIT, Spectra
 from turnscope.detection.calibration import FRAMES_PER_SECOND
@@ -31,17 +30,21 @@ _STEADY_DB = 1.5
 """From those of a neighbouring tenth."""
 _SHAPE_DB = 1.3
 """From the shape of the noise, in a pause."""
-_DIP_SHAPE_DB = 3.0
-"""From that shape in a dip, which is a pause too short for the reverberation to die away."""
 
-_DIP_TENTHS = 31
-"""A dip is the quietest of so many tenths."""
-_PAUSE_REACH_TENTHS = 40
-"""Dips are only used this far from any pause."""
-_DIP_ERROR_DB = 5.0
 _FEWEST_PAUSES = 5
 _MEDIAN_PAUSES = 5
 _PLATEAU_DB = 2.0
+
+# How far the mean bands of a plateau may differ from those of the longest, as a root mean square in dB
+_NOISE_WANDER_DB = 0.4
+_PAUSE_SCATTER_DB = 1.75
+"""For single pauses. It falls with the square root of their number."""
+_CLEARLY_QUIETER_DB = 5.0
+_QUIETER_LENIENCE = 2.0
+"""No sound makes a pause quieter, so a quieter plateau may differ so many times as much."""
+_FEWEST_PLATEAU_PAUSES = 2
+_CERTAIN_PAUSES = 60
+"""A plateau of so many is noise, even if its shape has changed a little."""
 
 
 class Plateau(NamedTuple):
@@ -92,32 +95,43 @@ def measure_noise(track: Spectra) -> Noise:
     misfit = over_shape.std(axis=0)
     ceiling = np.where(is_unmuted, level - misfit, np.float32(np.inf))
 
-    is_pause = is_steady & (misfit < _SHAPE_DB)
-    pauses = np.flatnonzero(is_pause)
+    pauses = np.flatnonzero(is_steady & (misfit < _SHAPE_DB))
     if len(pauses) < _FEWEST_PAUSES:
         return Noise([], ceiling)
-
-    # A dip is less exact, and only counts where it shows a change that no pause does.
-    expected = np.interp(np.arange(len(level)), pauses, level[pauses])
-    dip_level = ceiling - misfit
-    is_dip = is_unmuted & (misfit < _DIP_SHAPE_DB) & (level == moving_extreme(np.minimum, level, _DIP_TENTHS))
-    is_near_pause = np.convolve(is_pause, np.ones(2 * _PAUSE_REACH_TENTHS + 1), "same") > 0
-    quiet = np.flatnonzero(is_pause | (is_dip & ~is_near_pause & (np.abs(dip_level - expected) > _DIP_ERROR_DB)))
-    return Noise(_plateaus(quiet, np.where(is_pause, level, dip_level)[quiet]), ceiling)
+    levels = _running_median(level[pauses])
+    is_noise = _is_noise(bands[:, pauses], _runs(levels))
+    pauses, levels = pauses[is_noise], levels[is_noise]
+    plateaus = [Plateau(int(pauses[run][0]), int(pauses[run][-1]), float(levels[run].mean())) for run in _runs(levels)]
+    return Noise(plateaus, ceiling)
 
 
-def _plateaus(pauses: NDArray[np.intp], levels: Signal) -> list[Plateau]:
-    """Group the pauses, after a running median. A plateau ends where the level leaves its mean so far."""
+def _running_median(levels: Signal) -> Signal:
     padded = np.pad(levels, _MEDIAN_PAUSES // 2, mode="reflect")
-    smooth = np.median(sliding_window_view(padded, _MEDIAN_PAUSES), axis=1)
+    return np.asarray(np.median(sliding_window_view(padded, _MEDIAN_PAUSES), axis=1))
+
+
+def _runs(levels: Signal) -> list[slice]:
+    """Group consecutive levels. A run ends where the level leaves its mean so far."""
     starts = [0]
     total = 0.0
-    for index, level in enumerate(smooth.tolist()):
+    for index, level in enumerate(levels.tolist()):
         if index and abs(level - total / (index - starts[-1])) > _PLATEAU_DB:
             starts.append(index)
             total = 0.0
         total += level
-    return [
-        Plateau(int(pauses[start]), int(pauses[end - 1]), float(smooth[start:end].mean()))
-        for start, end in pairwise([*starts, len(pauses)])
-    ]
+    return [slice(start, end) for start, end in pairwise([*starts, len(levels)])]
+
+
+def _is_noise(bands: Signal, runs: list[slice]) -> NDArray[np.bool_]:
+    """For [bands, pauses]: whether each pause's run has the spectral shape of the longest run.
+
+    A breath or a hiss can pass for noise in one tenth, but not in the mean of several.
+    """
+    counts = np.array([run.stop - run.start for run in runs])
+    means = np.array([bands[:, run].mean(axis=1) for run in runs])
+    longest = counts.argmax()
+    misfits = (means - means[longest]).var(axis=1)
+    tolerances = _NOISE_WANDER_DB**2 + _PAUSE_SCATTER_DB**2 * (1 / counts + 1 / counts[longest])
+    tolerances[means.mean(axis=1) < means[longest].mean() - _CLEARLY_QUIETER_DB] *= _QUIETER_LENIENCE**2
+    is_alike = (misfits < tolerances) & (counts >= min(_FEWEST_PLATEAU_PAUSES, counts[longest]))
+    return np.repeat(is_alike | (counts >= _CERTAIN_PAUSES), counts)
