@@ -3,6 +3,8 @@ import pytest
 from helpers import RATE, render, taking_turns
 
 import turnscope as ts
+from turnscope.detection.cleanup.pauses import measure_noise
+from turnscope.detection.measuring import measure
 from turnscope.detection.pipeline import prepare
 from turnscope.io.audio.tracks import Tracks
 from turnscope.measures.detection_error import detection_error
@@ -52,6 +54,15 @@ def test_talking_louder_is_no_change_of_gain():
 def test_a_fan_is_no_change_of_gain(reach):
     fan = np.random.default_rng(1).normal(0, 1e-3, TRACKS.shape) * (TIME > 20)
     assert not notes_on(TRACKS + fan * reach)
+
+
+@pytest.mark.parametrize(("colouring", "rises"), [(0, [0, 12, 0]), (0.17, [0])])
+def test_a_louder_hiss_is_noise_only_if_it_has_the_same_spectrum(colouring, rises):
+    noise = np.random.default_rng(2).normal(0, 3e-4, 20 * RATE)
+    hiss = noise[8 * RATE : 12 * RATE]
+    hiss[:] = 4 * (hiss + colouring * np.roll(hiss, 5))
+    plateaus = measure_noise(measure(Tracks.from_array(noise, RATE)).spectra[0]).plateaus
+    assert [plateau.level - plateaus[0].level for plateau in plateaus] == pytest.approx(rises, abs=0.5)
 
 
 def test_a_gate_is_no_change_of_gain():
