@@ -22,7 +22,7 @@ from praatio import textgrid
 import turnscope as ts
 from benchmarks.scoring import simulate_diariser
 from training.corpora import data_folder
-from turnscope.io.formats import rttm
+from turnscope.io.formats.nist import rttm
 
 SHORT_LINES = 500
 LONG_LINES = 100_000

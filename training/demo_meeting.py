@@ -15,7 +15,7 @@ from piper import PiperVoice
 import turnscope as ts
 from turnscope.acoustics.spectrum import RATE
 from turnscope.analysis.pipeline import DEMO
-from turnscope.io.formats import rttm
+from turnscope.io.formats.nist import rttm
 from turnscope.synthesis.scene import record
 from turnscope.synthesis.sources import DrySource
 from turnscope.synthesis.voices import FRAME_SAMPLES, FRAMES_PER_SECOND, Clip

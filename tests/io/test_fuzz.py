@@ -12,7 +12,7 @@ import pytest
 from helpers import RTTM
 
 import turnscope as ts
-from turnscope.io.formats import uem
+from turnscope.io.formats.nist import uem
 from turnscope.io.tables.labelfile import read_labels
 from turnscope.io.tables.metadata import Metadata
 

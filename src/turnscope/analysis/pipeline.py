@@ -13,7 +13,8 @@ from turnscope.core.results import Result
 from turnscope.core.time import BRIDGE_SECONDS
 from turnscope.io.discovery.inputs import is_audio
 from turnscope.io.files import check_readable, read_text
-from turnscope.io.formats import csv, rttm, stored, textgrid, uem
+from turnscope.io.formats import csv, stored, textgrid
+from turnscope.io.formats.nist import rttm, uem
 from turnscope.io.names import as_folder, unique_spellings
 from turnscope.io.output import write_files
 from turnscope.labelling.explanation import TABLES as LABEL_TABLES

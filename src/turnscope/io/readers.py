@@ -9,18 +9,18 @@ from turnscope.io.annotations.layout import Layout
 from turnscope.io.annotations.timingfile import TierChoice, TimingFile, plain_path
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.files import ENCODING_ADVICE, decode, errors_in
-from turnscope.io.formats.rttm_records import is_rttm
+from turnscope.io.formats.nist.records import is_rttm
 
 READERS = {
-    ".rttm": "rttm",
-    ".stm": "stm",
-    ".ctm": "ctm",
+    ".rttm": "nist.rttm",
+    ".stm": "nist.stm",
+    ".ctm": "nist.ctm",
     ".textgrid": "textgrid",
     ".eaf": "eaf",
     ".exb": "exmaralda",
     ".cha": "chat",
-    ".vtt": "captions",
-    ".srt": "captions",
+    ".vtt": "captions.reader",
+    ".srt": "captions.reader",
 }
 """The module in `turnscope.io.formats` for each extension that names a format.
 
@@ -93,7 +93,7 @@ def _guess_format(text: str, suffix: str, layout: Layout) -> str:
     if suffix in _JSON_SUFFIXES or head.startswith(("{", "[{", "[\n", "[ ")):
         return "stored" if head.startswith("{") and '"format_version"' in text else "json.reader"
     if is_rttm(lines):
-        return "rttm"
+        return "nist.rttm"
     for signature, module_name in _SIGNATURES.items():
         if signature in head[:_SIGNATURE_CHARACTERS]:
             return module_name
@@ -101,7 +101,8 @@ def _guess_format(text: str, suffix: str, layout: Layout) -> str:
         raise InputError(_CORPUS_ADVICE)
 
     # Imported here for the same reason as the readers.
-    from turnscope.io.formats import audacity, captions, switchboard
+    from turnscope.io.formats import audacity, switchboard
+    from turnscope.io.formats.captions import reader as captions
     from turnscope.io.tables.header import timing_columns
     from turnscope.io.tables.headerless import find_elan_columns
     from turnscope.io.tables.text import find_header
@@ -109,7 +110,7 @@ def _guess_format(text: str, suffix: str, layout: Layout) -> str:
     if find_header(lines, timing_columns):
         return "csv"
     if captions.is_captions(lines):
-        return "captions"
+        return "captions.reader"
     if switchboard.is_ms98(lines):
         return "switchboard"
     if layout.columns or find_elan_columns(lines):
@@ -119,4 +120,4 @@ def _guess_format(text: str, suffix: str, layout: Layout) -> str:
         return "audacity"
     if suffix in _TABLE_SUFFIXES or (suffix in (".txt", ".text") and "\t" in head):
         return "csv"
-    return "rttm"
+    return "nist.rttm"

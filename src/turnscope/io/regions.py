@@ -10,7 +10,7 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed, quoted
 from turnscope.core.spans import Spans
 from turnscope.io.files import errors_in
-from turnscope.io.formats import uem as uem_format
+from turnscope.io.formats.nist import uem as uem_format
 from turnscope.io.names import recording_key
 
 

@@ -11,18 +11,18 @@ from turnscope.io.names import as_field, recording_key, unique_spellings
 from turnscope.io.output import write_files
 
 _WRITERS = {
-    ".rttm": "rttm",
+    ".rttm": "nist.rttm",
     ".TextGrid": "textgrid",
     ".eaf": "eaf",
-    ".vtt": "captions",
+    ".vtt": "captions.reader",
     ".txt": "audacity",
     ".csv": "csv",
     ".json": "stored",
 }
 """The module in `turnscope.io.formats` for each extension."""
 
-_HOLD_SEVERAL_RECORDINGS = {"rttm", "csv"}
-_DROP_SILENT_PARTICIPANTS = {"captions", "audacity", "csv"}
+_HOLD_SEVERAL_RECORDINGS = {"nist.rttm", "csv"}
+_DROP_SILENT_PARTICIPANTS = {"captions.reader", "audacity", "csv"}
 
 
 def save(talk: Conversation | Sequence[Conversation], path: str | PathLike[str]) -> None:
@@ -85,7 +85,7 @@ def notes_on_losses(talk: Conversation, path: Path) -> list[str]:
     silent = [name for name, speech in talk.speech.items() if not speech and not laughter.get(name)]
     if silent and module_name in _DROP_SILENT_PARTICIPANTS:
         notes.append(f"{path.suffix} cannot list participants who never speak: {listed(silent)}.")
-    if module_name == "rttm":
+    if module_name == "nist.rttm":
         spellings = unique_spellings(talk.participants, as_field)
         renamed = [f"{name} as {spelling}" for name, spelling in spellings.items() if spelling != name]
         if renamed:

@@ -10,7 +10,7 @@ import numpy as np
 from turnscope.core.conversation import Conversation
 from turnscope.core.spans import Spans, Ticks
 from turnscope.core.time import TICKS_PER_SECOND
-from turnscope.io.formats.rttm_raw import RawRecords, records_of
+from turnscope.io.formats.nist.raw import RawRecords, records_of
 
 NON_LEX_EXTENSION_SECONDS = 0.5
 """How far the unscored zone around a `NON-LEX` record reaches, unless a word or a speaker's edge comes first."""

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import turnscope as ts
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import assemble
-from turnscope.io.formats import rttm, rttm_bulk
+from turnscope.io.formats.nist import bulk, rttm
 
 HEADER = "Type,File,Channel,Start,Duration,Words,Subtype,Speaker,Confidence,Lookahead\n"
 
@@ -119,7 +119,7 @@ def test_neither_caching_nor_bulk_parsing_changes_what_is_read(kinds, seed):
     line_by_line = read()
     with patch.object(rttm, "_MAX_CACHED_KEYS", 0):
         assert read() == line_by_line
-    with patch.object(rttm, "BULK_CHARACTERS", 0), patch.object(rttm_bulk, "BLOCK_CHARACTERS", 3000):
+    with patch.object(rttm, "BULK_CHARACTERS", 0), patch.object(bulk, "BLOCK_CHARACTERS", 3000):
         assert read() == line_by_line
 
 

@@ -1,1 +1,1 @@
-"""What all timing formats share: labels, speakers, tiers, and the timings that a reader collects."""
+"""What all timing formats share: labels, speakers, and the timings that a reader collects."""

@@ -11,12 +11,12 @@ from xml.etree.ElementTree import Element
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.time import TICKS_PER_SECOND, milliseconds
-from turnscope.io.annotations.tiermap import Entry, Tier, resolve_empty_labels
-from turnscope.io.annotations.tiers import add_tiers, check_tier_count, tiers_of
-from turnscope.io.annotations.tiertimes import signed_ticks, start_at_zero
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
+from turnscope.io.tiers.conversion import add_tiers, check_tier_count, tiers_of
+from turnscope.io.tiers.tiermap import Entry, Tier, resolve_empty_labels
+from turnscope.io.tiers.times import signed_ticks, start_at_zero
 from turnscope.io.xml import parse_xml
 
 _NO_PARTICIPANT = re.compile("unknown|unspecified|none", re.IGNORECASE)

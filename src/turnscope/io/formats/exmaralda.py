@@ -11,13 +11,13 @@ from xml.etree.ElementTree import Element
 from turnscope.core.errors import InputError, counted, quoted
 from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io.annotations.labels import Meaning, meaning
-from turnscope.io.annotations.tiermap import LAUGHTER_SUFFIX, Entry, Tier, resolve_empty_labels
 from turnscope.io.annotations.tiernames import Kind
-from turnscope.io.annotations.tiers import add_tiers, check_tier_count
-from turnscope.io.annotations.tiertimes import signed_ticks, start_at_zero
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
+from turnscope.io.tiers.conversion import add_tiers, check_tier_count
+from turnscope.io.tiers.tiermap import LAUGHTER_SUFFIX, Entry, Tier, resolve_empty_labels
+from turnscope.io.tiers.times import signed_ticks, start_at_zero
 from turnscope.io.xml import parse_xml
 
 _TRANSCRIPTION = "t"

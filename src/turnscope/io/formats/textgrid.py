@@ -13,12 +13,12 @@ from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.spans import Spans
 from turnscope.core.time import format_seconds, ticks
-from turnscope.io.annotations.tiermap import Tier
-from turnscope.io.annotations.tiers import add_tiers, tiers_of
-from turnscope.io.annotations.tiertimes import signed_ticks, start_at_zero
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcripts
+from turnscope.io.tiers.conversion import add_tiers, tiers_of
+from turnscope.io.tiers.tiermap import Tier
+from turnscope.io.tiers.times import signed_ticks, start_at_zero
 
 _FILE_TYPE = re.compile(r'"(?:ooTextFile|(?P<chronological>Praat chronological TextGrid text file))[^"\n]*"')
 _TOKEN = re.compile(

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from turnscope.io.annotations.records import is_number
-from turnscope.io.annotations.tiermap import Entry, Tier
-from turnscope.io.annotations.tiers import add_tiers, check_tier_count
 from turnscope.io.annotations.timingfile import TierChoice
 from turnscope.io.annotations.transcript import Transcripts
 from turnscope.io.tables.header import ELAN_TIME_TITLE, TIME_ROLES
 from turnscope.io.tables.timed import TimedTable
+from turnscope.io.tiers.conversion import add_tiers, check_tier_count
+from turnscope.io.tiers.tiermap import Entry, Tier
 
 _ELAN_FILE_TITLES = {"file", "file path", "filename"}
 _MOST_ROWS = 0.9

@@ -6,10 +6,10 @@ from turnscope.core.time import ticks
 from turnscope.io.annotations import tiernames
 from turnscope.io.annotations.coverage import share_within
 from turnscope.io.annotations.labels import meaning
-from turnscope.io.annotations.tiercontent import Profile
-from turnscope.io.annotations.tiermap import Tier, TierMap
 from turnscope.io.annotations.tiernames import Kind
 from turnscope.io.annotations.timings import Timings, spans_of
+from turnscope.io.tiers.content import Profile
+from turnscope.io.tiers.tiermap import Tier, TierMap
 
 _ROUNDING_SECONDS = 0.05
 """A time that is negative by less than this is zero. It is not worth moving a file off the clock of its audio."""

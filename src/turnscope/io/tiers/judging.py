@@ -10,7 +10,7 @@ from enum import StrEnum
 from turnscope.core.spans import Spans
 from turnscope.io.annotations import coverage
 from turnscope.io.annotations.coverage import share_of_edges, share_within, take_turns
-from turnscope.io.annotations.tiercontent import Content, Profile
+from turnscope.io.tiers.content import Content, Profile
 
 
 class Verdict(StrEnum):

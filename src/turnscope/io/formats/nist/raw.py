@@ -12,7 +12,7 @@ from turnscope.core.errors import InputError
 from turnscope.io.annotations.records import TimeReader, records
 from turnscope.io.annotations.timingfile import plain_path
 from turnscope.io.files import read_text
-from turnscope.io.formats.rttm_records import BLANKS, MIN_FIELDS, UNUSED_TYPES, Record, is_rttm, parse_record
+from turnscope.io.formats.nist.records import BLANKS, MIN_FIELDS, UNUSED_TYPES, Record, is_rttm, parse_record
 from turnscope.io.names import recording_key
 from turnscope.io.readers import READERS
 
@@ -40,7 +40,7 @@ def records_of(talk: Conversation) -> RawRecords:
 
 def _read_source(path: Path) -> dict[str, RawRecords]:
     suffix = plain_path(path).suffix.lower()
-    if READERS.get(suffix, "rttm") != "rttm" or suffix == ".uem" or path.is_dir():
+    if READERS.get(suffix, "nist.rttm") != "nist.rttm" or suffix == ".uem" or path.is_dir():
         return {}
     if not path.is_file():
         raise InputError("md-eval's convention reads the reference a second time, so it has to be a file", path)

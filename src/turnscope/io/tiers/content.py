@@ -12,7 +12,7 @@ from turnscope.core.time import TICKS_PER_SECOND
 from turnscope.io.annotations import tiernames
 from turnscope.io.annotations.coverage import MAX_OVERLAP_OF_SPEAKERS, share_within
 from turnscope.io.annotations.labels import Meaning, Style, meaning
-from turnscope.io.annotations.tiermap import UNTRANSCRIBED, Tier, TimedEntry
+from turnscope.io.tiers.tiermap import UNTRANSCRIBED, Tier, TimedEntry
 
 
 class Content(Enum):

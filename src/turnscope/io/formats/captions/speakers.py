@@ -11,7 +11,7 @@ from typing import NamedTuple
 from turnscope.io.annotations import nameshapes, speakers
 from turnscope.io.annotations.labels import Meaning, Style, meaning
 from turnscope.io.annotations.nameshapes import Shape
-from turnscope.io.formats.captions_cues import Cue, Cues, text_of
+from turnscope.io.formats.captions.cues import Cue, Cues, text_of
 
 type Utterance = tuple[str | None, str]
 """The speaker, if the cue names one, and what they say in that cue."""

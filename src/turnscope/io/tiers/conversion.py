@@ -14,7 +14,13 @@ from turnscope.core.spans import Spans
 from turnscope.io.annotations import speakers, tiernames
 from turnscope.io.annotations.labels import PAUSES, Meaning, Style, meaning, meanings
 from turnscope.io.annotations.layout import Part
-from turnscope.io.annotations.tiermap import (
+from turnscope.io.annotations.tiernames import Kind
+from turnscope.io.annotations.timingfile import TierChoice
+from turnscope.io.annotations.timings import UNNAMED
+from turnscope.io.annotations.transcript import Transcript
+from turnscope.io.tiers.report import report_speaker_tier, report_use
+from turnscope.io.tiers.selection import ask_to_choose, map_tiers
+from turnscope.io.tiers.tiermap import (
     LAUGHTER_LABEL,
     LAUGHTER_SUFFIX,
     SPEECH_LABEL,
@@ -24,13 +30,7 @@ from turnscope.io.annotations.tiermap import (
     TierMap,
     is_sign,
 )
-from turnscope.io.annotations.tiernames import Kind
-from turnscope.io.annotations.tierreport import report_speaker_tier, report_use
-from turnscope.io.annotations.tierselection import ask_to_choose, map_tiers
-from turnscope.io.annotations.tiertimes import exclude_unsampled_time
-from turnscope.io.annotations.timingfile import TierChoice
-from turnscope.io.annotations.timings import UNNAMED
-from turnscope.io.annotations.transcript import Transcript
+from turnscope.io.tiers.times import exclude_unsampled_time
 
 _SPEAKER_ID = re.compile(r"[A-Z]{1,3}|[A-Za-z_ ]*\d+|(?i:speaker|spk)[ _]?\w")
 _SPEAKER_TIER_NAME = re.compile(rf"{tiernames.SPEAKER_WORD}|turns?|who", re.IGNORECASE)

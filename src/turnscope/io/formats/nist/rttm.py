@@ -16,11 +16,11 @@ from turnscope.io.annotations.layout import Part
 from turnscope.io.annotations.records import NOT_GIVEN, TimeReader, numbered_lines, split_record
 from turnscope.io.annotations.timingfile import TimingFile
 from turnscope.io.annotations.timings import Edges, Timings
-from turnscope.io.formats.rttm_records import BLANKS, MIN_FIELDS, UNUSED_TYPES, Record, is_title, parse_record
+from turnscope.io.formats.nist.records import BLANKS, MIN_FIELDS, UNUSED_TYPES, Record, is_title, parse_record
 from turnscope.io.names import as_field, clean_name, recording_key, unique_spellings
 
 if TYPE_CHECKING:
-    from turnscope.io.formats.rttm_bulk import Repeats
+    from turnscope.io.formats.nist.bulk import Repeats
 
 BULK_CHARACTERS = 2**17
 """A longer file is parsed in bulk. Below this size, some 2,000 lines, reading line by line is faster."""
@@ -50,7 +50,7 @@ def read(file: TimingFile) -> list[Timings]:
     """Read every recording in the file, in order of first appearance."""
     reader = _Reader(file)
     if len(file.text) > BULK_CHARACTERS:
-        from turnscope.io.formats.rttm_bulk import group_lines
+        from turnscope.io.formats.nist.bulk import group_lines
 
         for number, line, repeats in group_lines(file.text):
             reader.add_line(line, number)

@@ -8,11 +8,11 @@ import pytest
 
 import turnscope as ts
 from turnscope.core.time import ticks
-from turnscope.io.annotations.tiermap import Tier
-from turnscope.io.annotations.tiers import add_tiers
 from turnscope.io.annotations.timingfile import TierChoice
 from turnscope.io.annotations.timings import assemble
 from turnscope.io.annotations.transcript import Transcript
+from turnscope.io.tiers.conversion import add_tiers
+from turnscope.io.tiers.tiermap import Tier
 
 MINUTES = 2
 

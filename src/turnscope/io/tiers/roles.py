@@ -7,9 +7,9 @@ from turnscope.core.limits import MAX_PARTICIPANTS
 from turnscope.io.annotations import tiernames
 from turnscope.io.annotations.coverage import take_turns
 from turnscope.io.annotations.labels import Meaning, meaning
-from turnscope.io.annotations.tiercontent import Profile
-from turnscope.io.annotations.tiermap import LAUGHTER_LABEL, LAUGHTER_SUFFIX, SPEECH_LABEL, Tier
 from turnscope.io.annotations.tiernames import Kind, TierName
+from turnscope.io.tiers.content import Profile
+from turnscope.io.tiers.tiermap import LAUGHTER_LABEL, LAUGHTER_SUFFIX, SPEECH_LABEL, Tier
 
 _MAX_INITIALS = 2
 """A participant's name of up to this many characters may occur in a tier's name by chance, as `A` in `Acts`."""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from turnscope.core.errors import listed, quoted
 from turnscope.io.annotations.layout import Part
-from turnscope.io.annotations.tiermap import Tier, TierMap
 from turnscope.io.annotations.tiernames import Kind
 from turnscope.io.annotations.timingfile import TierChoice
 from turnscope.io.annotations.timings import Timings
+from turnscope.io.tiers.tiermap import Tier, TierMap
 
 _MAX_TIERS_IN_LIST = 20
 

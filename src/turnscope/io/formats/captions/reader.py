@@ -14,9 +14,9 @@ from turnscope.io.annotations.layout import Part
 from turnscope.io.annotations.timingfile import TimingFile, plain_path
 from turnscope.io.annotations.timings import Timings
 from turnscope.io.annotations.transcript import Transcript, Transcripts
-from turnscope.io.formats import captions_cues, captions_speakers
-from turnscope.io.formats.captions_cues import Cue, Cues
-from turnscope.io.formats.captions_speakers import Attribution, Utterance
+from turnscope.io.formats.captions import speakers
+from turnscope.io.formats.captions.cues import Cue, Cues, is_timing_line, parse
+from turnscope.io.formats.captions.speakers import Attribution, Utterance
 
 _FORMAT_NAMES = {".vtt": "WebVTT", ".srt": "SubRip"}
 _UNPADDED_NOTE = "The milliseconds have no leading zeros, as Microsoft Teams writes them: 2.90 was read as 2.090 s."
@@ -24,13 +24,13 @@ _UNPADDED_NOTE = "The milliseconds have no leading zeros, as Microsoft Teams wri
 
 def is_captions(lines: list[str]) -> bool:
     """Whether the first lines of a file of unknown format are those of captions."""
-    return any(map(captions_cues.is_timing_line, lines))
+    return any(map(is_timing_line, lines))
 
 
 def read(file: TimingFile) -> list[Timings]:
     """Read the one recording."""
-    parsed = captions_cues.parse(file.text)
-    attribution = captions_speakers.attribute(parsed)
+    parsed = parse(file.text)
+    attribution = speakers.attribute(parsed)
     transcripts = Transcripts(file.path)
     transcript = transcripts.of()
     for cue, utterances in zip(parsed.cues, attribution.utterances, strict=True):

@@ -13,11 +13,11 @@ from turnscope.io.annotations.coverage import (
     take_turns,
 )
 from turnscope.io.annotations.labels import PAUSES, meaning
-from turnscope.io.annotations.tiercontent import Content
-from turnscope.io.annotations.tierjudging import NEARLY_ALL, Suspect, Verdict
-from turnscope.io.annotations.tiermap import Tier
 from turnscope.io.annotations.tiernames import Kind
-from turnscope.io.annotations.tierroles import TierRoles
+from turnscope.io.tiers.content import Content
+from turnscope.io.tiers.judging import NEARLY_ALL, Suspect, Verdict
+from turnscope.io.tiers.roles import TierRoles
+from turnscope.io.tiers.tiermap import Tier
 
 
 class Screening:

@@ -10,12 +10,12 @@ from turnscope.core.limits import MAX_PARTICIPANTS
 from turnscope.core.spans import Spans
 from turnscope.io.annotations import tiernames
 from turnscope.io.annotations.coverage import share_within, shares_of_overlap, take_turns
-from turnscope.io.annotations.tiercontent import Content
-from turnscope.io.annotations.tiermap import Tier, TierMap
 from turnscope.io.annotations.tiernames import Kind
-from turnscope.io.annotations.tierroles import TierRoles
-from turnscope.io.annotations.tierscreening import Screening
 from turnscope.io.annotations.timingfile import MAX_TIERS_IN_MESSAGE, TierChoice, matching_names
+from turnscope.io.tiers.content import Content
+from turnscope.io.tiers.roles import TierRoles
+from turnscope.io.tiers.screening import Screening
+from turnscope.io.tiers.tiermap import Tier, TierMap
 
 _MAX_UNCOVERED_FRACTION = 0.05
 """One tier covers another if it leaves at most this fraction of the other's speech outside."""

@@ -1,0 +1,1 @@
+"""WebVTT, SubRip and the transcripts of meeting services."""

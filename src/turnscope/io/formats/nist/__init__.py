@@ -1,0 +1,1 @@
+"""NIST's formats: RTTM, UEM, STM and CTM."""
