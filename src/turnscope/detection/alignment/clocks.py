@@ -25,6 +25,7 @@ _REFERENCE_TOLERANCE_SECONDS = 2.0
 """Recorders without timecode state their start in whole seconds."""
 _PACE_SAMPLES = 50
 _SAME_PACE = 1e-7
+_DRIFT_DECIMALS = 9
 
 
 @dataclass(frozen=True)
@@ -123,16 +124,29 @@ def _paced(clocks: Clocks, seconds: float) -> Clocks:
 
     keeper = min(central, key=rank)
     pace = Clock(0.0, clocks[keeper].drift, tuple(Jump(jump.time, 0.0, jump.drift) for jump in clocks[keeper].jumps))
-    paced = {track: pace.inverse().then(clocks[track]) for track in [keeper, *clocks]}
-    # Rounding must not leave the keeper a trace of drift, for which it would be resampled.
-    return {track: _without_traces(clock) for track, clock in paced.items()}
+    return {track: _straightened(pace.inverse().then(clocks[track]), seconds) for track in [keeper, *clocks]}
 
 
-def _without_traces(clock: Clock) -> Clock:
-    return Clock.joining(
-        stretch._replace(drift=0.0) if abs(stretch.drift) < _SAME_PACE / 100 else stretch
-        for stretch in clock.stretches()
-    )
+def _straightened(clock: Clock, seconds: float) -> Clock:
+    """Without the changes of drift that hardly matter, as where two estimates of one change nearly cancel."""
+    times = np.array([clock.start, *(jump.time for jump in clock.jumps), max(seconds, clock.start + 1)])
+    gains = np.append(0, np.cumsum(np.diff(times) * [stretch.drift for stretch in clock.stretches()]))
+    times, unique = np.unique(times, return_index=True)
+    gains = gains[unique]
+    while len(times) > 2:
+        chords = gains[:-2] + (gains[2:] - gains[:-2]) * (times[1:-1] - times[:-2]) / (times[2:] - times[:-2])
+        bends = np.abs(gains[1:-1] - chords)
+        if bends.min() > NEGLIGIBLE_DRIFT_SECONDS:
+            break
+        times, gains = np.delete([times, gains], bends.argmin() + 1, axis=1)
+    # Rounding must not leave a trace of drift, for which a track would be resampled.
+    drifts = (np.diff(gains) / np.diff(times)).round(_DRIFT_DECIMALS) + 0.0
+    jumps = [
+        Jump(jump.time, jump.seconds, float(drifts[times[1:-1].searchsorted(jump.time, "right")]))
+        for jump in clock.jumps
+        if jump.seconds or jump.time in times
+    ]
+    return Clock(clock.start, float(drifts[0]), tuple(jumps))
 
 
 def _with_references(clocks: Clocks, recorders: list[Recorder]) -> list[tuple[int, float]]:

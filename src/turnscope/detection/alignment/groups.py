@@ -1,6 +1,6 @@
 """Merging tracks that share sound into groups, each on a timeline that holds whatever any of them recorded."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -30,6 +30,7 @@ from turnscope.io.audio.clock import Clock, Jump
 
 _ATTEMPTS = 2
 """How many pairs of their tracks are tried before two groups are left apart."""
+_SEEDING_PAIRS = 4
 _LEAST_FLUX = 0.5
 
 
@@ -105,18 +106,30 @@ class Grouping:
         self._heed_echoes = heed_echoes
 
     def add(self, candidates: list[Candidate]) -> None:
-        """Merge the groups of each pair of tracks that does share sound."""
-        attempts: Counter[frozenset[frozenset[int]]] = Counter()
-        for candidate in candidates:
-            first, second = self._group_of(candidate.first), self._group_of(candidate.second)
-            key = frozenset({frozenset(first.clocks), frozenset(second.clocks)})
+        """Merge groups, first those that share the most in all. A group hears more than any one of its tracks."""
+        attempts: Counter[tuple[Group, Group]] = Counter()
+        while options := self._options(candidates, attempts):
+            key = max(options, key=lambda key: sum(pair.strength for pair in options[key]))
+            pair = options[key][attempts[key]]
             attempts[key] += 1
-            if first is second or attempts[key] > _ATTEMPTS:
-                continue
-            link = _link(first, second, candidate)
-            if link and (clock := self._clock_of(link, candidate)) is not None:
-                others = [group for group in self.groups if group not in (first, second)]
-                self.groups = [*others, _merged(first, second, clock)]
+            first, second = self._group_of(pair.first), self._group_of(pair.second)
+            seeds = _seeds(first, second, options[key])
+            link = find_link(first.envelope(pair.first), second.envelope(pair.second), seeds)
+            if link and (clock := self._clock_of(link, pair)) is not None:
+                self.groups = [group for group in self.groups if group not in key] + [_merged(first, second, clock)]
+                attempts = Counter({tried: count for tried, count in attempts.items() if not set(tried) & set(key)})
+
+    def _options(
+        self, candidates: list[Candidate], attempts: Counter[tuple[Group, Group]]
+    ) -> dict[tuple[Group, Group], list[Candidate]]:
+        """The pairs of tracks between each two groups that may still be tried."""
+        places = {track: place for place, group in enumerate(self.groups) for track in group.clocks}
+        between = defaultdict(list)
+        for pair in candidates:
+            one, other = sorted((places[pair.first], places[pair.second]))
+            if one != other:
+                between[self.groups[one], self.groups[other]].append(pair)
+        return {key: pairs for key, pairs in between.items() if attempts[key] < min(len(pairs), _ATTEMPTS)}
 
     def _group_of(self, track: int) -> Group:
         return next(group for group in self.groups if track in group.clocks)
@@ -154,13 +167,15 @@ class Grouping:
         return midway
 
 
-def _link(first: Group, second: Group, pair: Candidate) -> Link | None:
-    envelopes = first.envelope(pair.first), second.envelope(pair.second)
-    seeds = [
-        (first.time_of(pair.first, seed.first_time), second.time_of(pair.second, seed.second_time))
-        for seed in pair.seeds
-    ]
-    return find_link(*envelopes, seeds)
+def _seeds(first: Group, second: Group, pairs: list[Candidate]) -> list[tuple[float, float]]:
+    """The times on each group's timeline of the sounds that their strongest pairs of tracks may share."""
+    seeds = []
+    for pair in pairs[:_SEEDING_PAIRS]:
+        for seed in pair.seeds:
+            times = [(pair.first, seed.first_time), (pair.second, seed.second_time)]
+            in_first, in_second = times if pair.first in first.clocks else times[::-1]
+            seeds.append((first.time_of(*in_first), second.time_of(*in_second)))
+    return seeds
 
 
 def _merged(first: Group, second: Group, link: Clock) -> Group:

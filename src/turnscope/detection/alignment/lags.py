@@ -44,6 +44,8 @@ class Lags:
     """[sources, receivers, probes]: the lag at which the two correlate best."""
     scores: Signal
     """[sources, receivers, probes]: by how many standard deviations that lag beats the others."""
+    scores_in_step: Signal
+    """The same for a lag of about zero."""
     loud_seconds: NDArray[np.floating]
     """[sources, probes]: how much sound the lags rest on."""
     starts: Sequence[float]
@@ -66,7 +68,7 @@ def envelope_lags(tracks: Sequence[Spectra], starts: Sequence[float], max_lag: f
     dither = (dither - 0.5) * np.float32(_DITHER_DB)
 
     seconds = np.zeros((len(tracks), len(tracks), len(probe_starts)), np.float32)
-    scores = np.zeros_like(seconds)
+    scores, scores_in_step = np.zeros_like(seconds), np.zeros_like(seconds)
     for probe, start in enumerate(probe_starts):
         flux = _dithered_flux(tracks, [start - margin - first for first in firsts], dither)
         source_flux = flux[..., margin : margin + length] * is_source[:, probe, None]
@@ -80,9 +82,14 @@ def envelope_lags(tracks: Sequence[Spectra], starts: Sequence[float], max_lag: f
             deviation = MEDIAN_TO_DEVIATION * np.median(np.abs(some_lags), axis=1)
             seconds[track, :, probe] = (best - margin + interpolate_peak(around_best)) * STEP
             scores[track, :, probe] = around_best[:, PEAK_NEIGHBOURS] / (deviation + _EPSILON)
-            scores[track, track, probe] = 0
+            scores_in_step[track, :, probe] = correlation[:, margin - 1 : margin + 2].max(axis=1) / (
+                deviation + _EPSILON
+            )
+            scores[track, track, probe] = scores_in_step[track, track, probe] = 0
     times = (probe_starts + probe_lengths / 2) * STEP
-    return Lags(times, seconds, scores, is_source.sum(axis=2) * STEP, [first * STEP for first in firsts])
+    return Lags(
+        times, seconds, scores, scores_in_step, is_source.sum(axis=2) * STEP, [first * STEP for first in firsts]
+    )
 
 
 def _place_probes(ends: Sequence[int], length: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -13,10 +13,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from turnscope.acoustics.framing import Signal
-from turnscope.acoustics.spectrum import SILENCE, STEP
+from turnscope.acoustics.spectrum import SILENCE
 from turnscope.detection.alignment.envelopes import (
     CHANCE_DEVIATION,
-    LONGEST_ECHO_SECONDS,
     LOUD_RANGE_DB,
     Envelope,
     flux_at,
@@ -25,6 +24,10 @@ from turnscope.detection.alignment.envelopes import (
 )
 from turnscope.detection.alignment.probing import HOP_FRAMES, PROBE_FRAMES, Hit
 
+SURE_RUN_HITS = 12
+"""A run of so many hits is hardly one repeated sound."""
+
+_DENSE_FRACTION = 0.8
 _LEAST_JUMP_FRAMES = 2.6
 _LARGEST_DRIFT = 5e-4
 _NEIGHBOURING_HITS = 5  # whose median is the lag at a run's end
@@ -164,25 +167,29 @@ def joined(runs: Iterable[Run]) -> list[Run]:
 
 
 def without_detours(runs: list[Run]) -> list[Run]:
-    """Without the lags of a second path, such as a loudspeaker's, to and from which the hits go back and forth."""
+    """Without the one-way runs that leave a lag and come back to it, unless two equal jumps are the likelier cause.
+
+    Detours that recur are a second path, such as a loudspeaker's. A short one between tracks that share little is a
+    repeated sound.
+    """
     detours = [
         run
         for before, run, after in zip(runs, runs[1:], runs[2:], strict=False)
-        if after.continues(before)
-        and abs(run.first_lag - before.last_lag) * STEP < 2 * LONGEST_ECHO_SECONDS
-        and not all(run.directions)
+        if after.continues(before) and not all(run.directions)
     ]
     if not detours:
         return runs
     # Each of two paths is a detour from the other, so the one with the most evidence stays.
     main = max(runs, key=lambda run: (all(run.directions), sum(hit.score for hit in run.hits)))
-    lags = np.array([run.first_lag for run in detours if not _shares_lag(run, main)])
-    kept = [
-        run
-        for run in runs
-        if run is main or all(run.directions) or not (np.abs(lags - run.first_lag) < _LEAST_JUMP_FRAMES).any()
-    ]
-    return joined(kept)
+    detours = [run for run in detours if not _shares_lag(run, main)]
+    is_sparse = sum(len(run.hits) for run in runs) * HOP_FRAMES < _DENSE_FRACTION * (runs[-1].end - runs[0].begin)
+
+    def is_false(run: Run) -> bool:
+        recurs = sum(abs(detour.first_lag - run.first_lag) < _LEAST_JUMP_FRAMES for detour in detours) > 1
+        is_repeat = is_sparse and run in detours and len(run.hits) < SURE_RUN_HITS
+        return is_repeat or (recurs and run is not main and not all(run.directions))
+
+    return joined(run for run in runs if not is_false(run))
 
 
 def _shares_lag(one: Run, other: Run) -> bool:

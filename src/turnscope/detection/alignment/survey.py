@@ -11,8 +11,11 @@ from turnscope.detection.alignment.envelopes import NEGLIGIBLE_DRIFT_SECONDS, RO
 from turnscope.detection.alignment.lags import Lags
 
 _CHANCE_SCORE = 4.5
+_KNOWN_LAG_SCORE = 3.5
 _SURE_SCORE = 6.0
+_CONTRADICTING_SCORE = 7.0
 _IN_STEP_SECONDS = 2.5 * ROOM_CROSSING_SECONDS
+_WIDEST_RANGE_SECONDS = 0.025  # of one talker's lags; drift that turns round shows in nothing else
 _FEWEST_AGREEING_PROBES = 3
 _LEAST_AGREEING_FRACTION = 1 / 8
 _LEAST_LOUD_SECONDS = 1.5  # of a probe in which tracks that are in step should be found so
@@ -108,10 +111,13 @@ def _is_in_doubt(lags: Lags, is_agreeing: NDArray[np.bool_], tracks: list[int], 
     """Whether some probe found another lag, a track was lost sight of for a while, or one drifts."""
     among = np.ix_(tracks, tracks)
     is_agreeing = is_agreeing[among]
-    if ((lags.scores[among] > _SURE_SCORE) & ~is_agreeing).any():
+    # A word that is repeated may beat the true lag, but does not hide it.
+    scores = lags.scores[among]
+    is_found = is_agreeing | (lags.scores_in_step[among] > np.maximum(_KNOWN_LAG_SCORE, scores / 2))
+    if ((scores > _CONTRADICTING_SCORE) & ~is_found & ~is_found.swapaxes(0, 1)).any():
         return True
     is_loud = lags.loud_seconds[tracks].sum(axis=0) > _LEAST_LOUD_SECONDS
-    is_confirmed = is_agreeing.any(axis=0) | is_agreeing.any(axis=1)
+    is_confirmed = is_found.any(axis=0) | is_found.any(axis=1)
     next_longest = sorted(lengths[track] for track in tracks)[-2]
     for row, track in enumerate(tracks):
         is_shared = lags.times < min(lengths[track], next_longest)
@@ -120,7 +126,10 @@ def _is_in_doubt(lags: Lags, is_agreeing: NDArray[np.bool_], tracks: list[int], 
         is_odd_length = sum(abs(lengths[other] - lengths[track]) < _IN_STEP_SECONDS for other in tracks) == 1
         if _has_surprising_gap(confirmations) or (is_odd_length and not all(confirmations[-1:])):
             return True
-    return _drifts(lags.times, lags.seconds[among], is_agreeing, max(lengths))
+    delays = lags.seconds[among]
+    is_sure = is_agreeing & (scores > _SURE_SCORE)
+    ranges = delays.max(axis=2, where=is_sure, initial=-1) - delays.min(axis=2, where=is_sure, initial=1)
+    return bool(ranges.max() > _WIDEST_RANGE_SECONDS) or _drifts(lags.times, delays, is_agreeing, max(lengths))
 
 
 def _has_surprising_gap(is_confirmed: list[bool]) -> bool:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from turnscope.acoustics.spectrum import STEP
 from turnscope.detection.alignment.envelopes import MAX_OFFSET_SECONDS, Envelope
 from turnscope.detection.alignment.probing import HOP_FRAMES, PROBE_FRAMES, Hit, Prober
-from turnscope.detection.alignment.runs import Run, joined, lost_frames
+from turnscope.detection.alignment.runs import SURE_RUN_HITS, Run, joined, lost_frames
 
 _NEAR_MARGIN = round(6 / STEP)
 _FAR_MARGIN = round(MAX_OFFSET_SECONDS / STEP)
@@ -26,7 +26,6 @@ _SAME_LAG = 2
 _MISSES_TO_STOP = 6
 _LONGEST_HOLE = 2
 _LEAST_RUN = 3  # of the first that is found
-_SURE_RUN = 12
 _THOROUGH_DISTANCE = 8
 _MOST_ROUNDS = 12
 
@@ -42,6 +41,7 @@ def find_runs(first: Envelope, second: Envelope, seeds: list[tuple[float, float]
     tracker = _Tracker(first, second)
     for first_time, second_time in seeds:
         tracker.grow_near(round(first_time / STEP / HOP_FRAMES) * HOP_FRAMES, (second_time - first_time) / STEP)
+    tracker.grow_from_end()
     least_hits = min(_LEAST_RUN, min(len(first), len(second)) // PROBE_FRAMES + 1)
     if not any(len(run.hits) >= least_hits for run in tracker.runs):
         return []
@@ -75,9 +75,17 @@ class _Tracker:
         for step in (0, -1, 1, -2, 2):
             self._grow(time + step * HOP_FRAMES, lag)
 
+    def grow_from_end(self) -> None:
+        """Recorders are often stopped together, however long one of them paused."""
+        lag = len(self._second) - len(self._first)
+        last = len(self._first) // HOP_FRAMES * HOP_FRAMES
+        for time in range(last, max(last - _THOROUGH_DISTANCE * HOP_FRAMES, 0), -PROBE_FRAMES):
+            for found in self._prober.search(time, lag - _NEAR_MARGIN, lag + _NEAR_MARGIN):
+                self._grow(time, found)
+
     def search_around(self, path: list[Run]) -> None:
         """Search the probes between the path's long runs, and before and after them."""
-        sure = [run for run in joined(path) if len(run.hits) >= _SURE_RUN]
+        sure = [run for run in joined(path) if len(run.hits) >= SURE_RUN_HITS]
         for before, after in pairwise([None, *sure, None]):
             self._search_between(before, after, path)
 
@@ -87,13 +95,16 @@ class _Tracker:
         inside = [run for run in path if begin < run.hits[0].time < end]
         lags = [*([before.last_lag] if before else []), *([after.first_lag] if after else [])]
         lags += [run.first_lag for run in inside]
+        is_unbroken = before is not None and after is not None and after.continues(before)
+        sure_edges = [edge for edge, run in ((begin, before), (end, after)) if run and not is_unbroken]
         edges = np.array([begin, end, *(run.hits[place].time for run in inside for place in (0, -1))])
         # What the long runs match of the second envelope is taken.
         earliest = begin + before.last_lag - PROBE_FRAMES if before else 0
         latest = end + after.first_lag + PROBE_FRAMES if after else len(self._second)
 
         for time in range(begin + HOP_FRAMES, end, HOP_FRAMES):
-            margin = _margin(int(np.abs(edges - time).min()) // HOP_FRAMES)
+            is_near = np.abs(edges - time).min() < _THOROUGH_DISTANCE * HOP_FRAMES
+            margin = max([_NEAR_MARGIN * is_near, *(_margin(abs(edge - time) // HOP_FRAMES) for edge in sure_edges)])
             if not margin or time in self._explained or not self._prober.is_loud(time, lags[0]):
                 continue
             for reach in sorted({_NEAR_MARGIN, margin}):
@@ -111,7 +122,7 @@ class _Tracker:
         hits = [*reversed(list(self._follow(seed, -HOP_FRAMES))), seed, *self._follow(seed, HOP_FRAMES)]
         for hit in hits:
             self._lags[hit.time].append(hit.lag)
-        if len(hits) >= _SURE_RUN:
+        if len(hits) >= SURE_RUN_HITS:
             self._explained.update(hit.time for hit in hits)
         holes = np.flatnonzero(np.diff([hit.time for hit in hits]) > _LONGEST_HOLE * HOP_FRAMES) + 1
         self.runs += [Run(self._first, self._second, hits[begin:end]) for begin, end in pairwise([0, *holes, None])]
@@ -135,10 +146,10 @@ class _Tracker:
 
 
 def _margin(distance: int) -> int:
-    """How far to search a probe that is so many from the nearest run. Wide searches are costly, and so grow rare."""
+    """How far to search a probe that is so many from a long run. Wide searches are costly, and so grow rare."""
     if distance.bit_count() == 1:
         return _FARTHEST_MARGIN if distance > _THOROUGH_DISTANCE else _FAR_MARGIN
-    return _NEAR_MARGIN if distance < _THOROUGH_DISTANCE or distance % _THOROUGH_DISTANCE == 0 else 0
+    return _NEAR_MARGIN if distance % _THOROUGH_DISTANCE == 0 else 0
 
 
 @dataclass(frozen=True, eq=False)
