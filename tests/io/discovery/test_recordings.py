@@ -171,7 +171,8 @@ def test_files_given_together_are_read_as_their_folder_is(here):
 
 
 def test_the_user_can_insist_that_files_are_tracks(here):
-    folder_of(lambda: {"x.wav": monologue(0, 30), "y.wav": monologue(1, 18), "a.wav": call(1), "b.wav": call(2)})
+    four = render(taking_turns(4, 24))
+    folder_of(lambda: {"x.wav": monologue(0, 30), "y.wav": monologue(1, 18), "a.wav": four[:2], "b.wav": four[2:]})
     assert ts.load(["in/x.wav", "in/y.wav"]).participants == ("x", "y")
     joined = ts.load(["in/a.wav", "in/b.wav"], recording="both")
     assert (joined.name, joined.participants) == ("both", ("a", "b"))

@@ -41,8 +41,9 @@ def share_of_edges(spans: Spans, others: list[Spans], tolerance: float) -> float
     shared = 0
     for edges, theirs in ((spans.starts, [s.starts for s in others]), (spans.ends, [s.ends for s in others])):
         known = np.sort(np.concatenate(theirs))
-        shared += np.count_nonzero(known.searchsorted(edges + reach, "right") > known.searchsorted(edges - reach))
-    return int(shared) / (2 * len(spans))
+        is_near = known.searchsorted(edges + reach, "right") > known.searchsorted(edges - reach)
+        shared += int(is_near.sum())
+    return shared / (2 * len(spans))
 
 
 def shares_of_overlap(speakers: list[Spans]) -> list[float]:
