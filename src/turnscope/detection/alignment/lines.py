@@ -9,9 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from turnscope.acoustics.spectrum import SILENCE, STEP
-from turnscope.detection.alignment.envelopes import LOUD_RANGE_DB, NEGLIGIBLE_DRIFT_SECONDS, excerpt
+from turnscope.detection.alignment.envelopes import (
+    LOUD_RANGE_DB,
+    NEGLIGIBLE_DRIFT_SECONDS,
+    ROOM_CROSSING_SECONDS,
+    excerpt,
+)
 from turnscope.detection.alignment.probing import HOP_FRAMES, PROBE_FRAMES, Hit
-from turnscope.detection.alignment.runs import Run, boundaries
+from turnscope.detection.alignment.runs import LARGEST_DRIFT, Run, boundaries
 from turnscope.io.audio.clock import Clock, Stretch
 
 type _Floats = NDArray[np.floating]
@@ -88,7 +93,10 @@ class _Regression:
                 if moved := self._next_bend(bends[:index] + bends[index + 1 :]):
                     bends[index] = moved.time
         drift = self._best_of(np.zeros(1), [])
-        is_drifting = drift.seconds > NEGLIGIBLE_DRIFT_SECONDS and drift.standard_errors > _DRIFT_STANDARD_ERRORS
+        # A track that hears one talker early on and another later has a slope that is no drift.
+        least = NEGLIGIBLE_DRIFT_SECONDS if drift.standard_errors > _BEND_STANDARD_ERRORS else ROOM_CROSSING_SECONDS
+        is_possible = drift.seconds < LARGEST_DRIFT * np.ptp(self.times)
+        is_drifting = is_possible and drift.seconds > least and drift.standard_errors > _DRIFT_STANDARD_ERRORS
         return bends if is_drifting or len(bends) > 1 else []
 
     def _next_bend(self, bends: list[float]) -> _Bend | None:

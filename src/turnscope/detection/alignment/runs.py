@@ -24,12 +24,12 @@ from turnscope.detection.alignment.envelopes import (
 )
 from turnscope.detection.alignment.probing import HOP_FRAMES, PROBE_FRAMES, Hit
 
+LARGEST_DRIFT = 5e-4
 SURE_RUN_HITS = 12
 """A run of so many hits is hardly one repeated sound."""
 
 _DENSE_FRACTION = 0.8
 _LEAST_JUMP_FRAMES = 2.6
-_LARGEST_DRIFT = 5e-4
 _NEIGHBOURING_HITS = 5  # whose median is the lag at a run's end
 _QUIET_WEIGHT = 0.3
 _STEEPEST_EVIDENCE = 1.5  # a slightly better match of a repeated sound must not pay for a jump
@@ -89,7 +89,7 @@ class Run:
 
     def continues(self, earlier: Run) -> bool:
         """Whether drift alone can lead from an earlier run's lag to this one's."""
-        drifted = _LARGEST_DRIFT * abs(self.hits[0].time - earlier.hits[-1].time)
+        drifted = LARGEST_DRIFT * abs(self.hits[0].time - earlier.hits[-1].time)
         return abs(self.first_lag - earlier.last_lag) < _LEAST_JUMP_FRAMES + drifted
 
     @cached_property
@@ -152,11 +152,11 @@ class Run:
         return [(batch[0].time + batch[-1].time) / 2 for batch in batches], [_median_lag(batch) for batch in batches]
 
 
-def joined(runs: Iterable[Run]) -> list[Run]:
-    """With each run that continues the one before made part of it."""
+def joined(runs: Iterable[Run], longest_gap: float = np.inf) -> list[Run]:
+    """With each run that continues the one before made part of it, unless they are more frames apart than that."""
     chains: list[list[Run]] = []
     for run in runs:
-        if chains and run.continues(chains[-1][-1]):
+        if chains and run.continues(chains[-1][-1]) and run.begin - chains[-1][-1].end <= longest_gap:
             chains[-1].append(run)
         else:
             chains.append([run])

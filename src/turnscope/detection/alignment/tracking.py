@@ -7,7 +7,9 @@ sound that is merely repeated does not join. What the path leaves unexplained is
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import pairwise
+from operator import methodcaller
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +35,7 @@ _MOST_ROUNDS = 12
 _JUMP_COST = 7.0  # the negative log probability of a short jump at one frame and of one size
 _SIZE_COST = 5.0
 _SHORT_JUMP_FRAMES = 50
-_PREDECESSORS = 24
+_PREDECESSORS = 12
 
 
 def find_runs(first: Envelope, second: Envelope, seeds: list[tuple[float, float]]) -> list[Run]:
@@ -67,7 +69,7 @@ class _Tracker:
         self._second = second
         self._prober = Prober(first, second)
         self._lags: defaultdict[int, list[float]] = defaultdict(list)
-        self._explained: set[int] = set()
+        self._explained: set[int] = set()  # by long runs that are newer than the last path
         self._searched: set[tuple[int, int, int]] = set()
 
     def grow_near(self, time: int, lag: float) -> None:
@@ -85,7 +87,8 @@ class _Tracker:
 
     def search_around(self, path: list[Run]) -> None:
         """Search the probes between the path's long runs, and before and after them."""
-        sure = [run for run in joined(path) if len(run.hits) >= SURE_RUN_HITS]
+        self._explained.clear()
+        sure = [run for run in joined(path, _MISSES_TO_STOP * HOP_FRAMES) if len(run.hits) >= SURE_RUN_HITS]
         for before, after in pairwise([None, *sure, None]):
             self._search_between(before, after, path)
 
@@ -181,6 +184,9 @@ class _Path:
     """Its best score if it has ended by each frame from `entry`."""
     before: _Path | None
 
+    def score_at(self, frame: int) -> float:
+        return float(self.scores[min(frame - self.entry, len(self.scores) - 1)]) if frame >= self.entry else -np.inf
+
     @classmethod
     def into(cls, candidate: _Candidate, earlier: list[_Path]) -> _Path:
         peak = int((candidate.totals - np.minimum.accumulate(candidate.totals)).argmax())
@@ -217,7 +223,13 @@ def _best_path(candidates: list[_Candidate]) -> list[Run]:
     best = None
     for candidate in candidates:
         nearest = min(int(ends.searchsorted(candidate.begin)), len(paths))
-        earlier = paths[max(nearest - _PREDECESSORS, 0) : nearest + _PREDECESSORS]
+        # Those that end closest to its beginning, and those that have done best by its first hits.
+        closest = paths[max(nearest - _PREDECESSORS, 0) : nearest + _PREDECESSORS]
+        frame = candidate.begin + 2 * PROBE_FRAMES
+        earlier = [
+            *closest,
+            *nlargest(_PREDECESSORS, paths[nearest + _PREDECESSORS :], key=methodcaller("score_at", frame)),
+        ]
         paths.append(_Path.into(candidate, [*earlier, best] if best else earlier))
         if best is None or paths[-1].scores[-1] > best.scores[-1]:
             best = paths[-1]
