@@ -14,7 +14,8 @@ from turnscope.detection.cleanup.echo_delay import (
     is_loud,
     spectral_changes,
 )
-from turnscope.detection.cleanup.echo_path import HANGOVER_FRAMES, EchoPath, Pair, better_path, fit_path, suppress
+from turnscope.detection.cleanup.echo_path import EchoPath, Pair, better_path, fit_path
+from turnscope.detection.cleanup.echo_suppression import HANGOVER_FRAMES, suppress
 
 type _Tracks = tuple[int, int]
 """A source and a receiver."""

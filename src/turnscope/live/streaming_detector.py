@@ -29,6 +29,7 @@ _SURPRISE_DB = 6.0
 """A track that is this far above its peak makes the calibration stale, once that has reached the age below."""
 _SHORTEST_SURPRISED_AGE_FRAMES = FRAMES_PER_SECOND // 3
 _UNNOTICED_ECHO_FRAMES = 8 * FRAMES_PER_SECOND
+"""How far back an echo is taken out when it is first found."""
 
 
 class StreamingNetwork(NetworkModel):

@@ -1,14 +1,12 @@
-"""The path of an echo, as a filter on band powers: fitting it, and suppressing what it predicts.
+"""The path of an echo, as a filter on band powers, and how it is fitted.
 
 Phases play no part, so a codec, a distorting loudspeaker or a drifting clock does not upset the model.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from turnscope.acoustics.decibels import Floats, centred_mean
@@ -36,24 +34,16 @@ _NEAR_MATCH_FRAMES = np.arange(-5, 20)  # the pauses that follow show the reverb
 _MOST_FITTED_FRAMES = 300
 _LARGEST_SPREAD_DB = 6.0
 _WORSE_FIT_DB = 1.0
-_FAINTEST_DB = -36.0
+_FAINTEST_DB = -36.0  # an echo further below both its source and the receiver's own voice is left alone
 _ITERATIONS = 12
 _DOUBLE_TALK_DB = 4.0  # a frame that is further from the prediction is left out of the fit
-_LARGEST_RATIO = 6.0
+_LARGEST_RATIO = 6.0  # of a band's power to the expected, which bounds the pull of double talk
 _LEAST_GAIN = 1e-10
-_AUDIBLE_RATIO = 4.0
+_AUDIBLE_RATIO = 4.0  # of the echo to the noise
 _LARGEST_SELF_SIMILARITY = 0.5  # as a fraction of the similarity to the receiver
+_LARGEST_SOONER_SIMILARITY = 1.12  # likewise. An echo of 30 ms is as similar one frame sooner.
 _TOLERANCE_DB = 3.0
 _NOISE_QUANTILES = (0.01, 0.07)
-
-# Suppression
-HANGOVER_FRAMES = 7
-"""For so long after a track's own sound, the echo is only subtracted, since more of that sound may lie beneath it."""
-_HANGOVER_RATIO = 2.0  # by which the power may rise in that time
-_MARGIN_DB = 1.5  # by which a band may exceed the prediction
-_MARGIN_SPREADS = 1.5  # added to that
-_OWN_SOUND_DB = 0.7  # the mean excess over the margin that shows a track's own sound
-_NEGLIGIBLE_RATIO = 0.1  # of the echo to the noise
 
 _NEPERS_PER_UNIT = np.float32(UNIT * np.log(10) / 10)
 
@@ -118,12 +108,12 @@ class EchoPath:
     @property
     def level(self) -> float:
         """The echo's level over the source's in dB."""
-        return float(_decibels(self.gains[LEVEL]))
+        return float(decibels(self.gains[LEVEL]))
 
     def predict(self, source: Spectra, first: int, last: int) -> Signal:
         """[frames, LEVELS]: the power of the echo from frame `first` up to `last` of the source's [frames, COLUMNS]."""
         start = max(first - _PATH_FRAMES, 0)
-        history = _history(_powers(source[start:last]), np.arange(first, last) - start, self.lags)
+        history = _history(powers(source[start:last]), np.arange(first, last) - start, self.lags)
         return np.asarray(self.response @ history * self.gains)
 
 
@@ -144,16 +134,16 @@ def fit_path(pair: Pair, lag: int, at: int, residual: Spectra | None = None) -> 
     frames = _thinned(nearby)
 
     noise = _quietest_frames(receiver)
-    noise_power = _powers(noise).mean(axis=0)
-    source_power = _powers(pair.source)
+    noise_power = powers(noise).mean(axis=0)
+    source_power = powers(pair.source)
     lags = (lag, *_second_arrival(pair, lag, frames))
     basis = np.kron(np.eye(len(lags), dtype=np.float32), _BASIS)
     weights = np.array(_INITIAL_WEIGHTS * len(lags), np.float32)
     at_matches = weights @ basis @ _history(source_power, matches, lags)
-    gains: Signal = np.median(_powers(receiver[matches]) / at_matches, axis=0).astype(np.float32)
+    gains: Signal = np.median(powers(receiver[matches]) / at_matches, axis=0).astype(np.float32)
 
     shapes = basis @ _history(source_power, frames, lags)
-    weights, gains, spread = _refine(shapes, _powers(receiver[frames]), noise_power, weights, gains)
+    weights, gains, spread = _refine(shapes, powers(receiver[frames]), noise_power, weights, gains)
     path = EchoPath(lags, weights @ basis, gains, spread, noise)
     return path if residual is not None or _is_plausible(path, pair) else None
 
@@ -163,34 +153,6 @@ def better_path(new: EchoPath | None, old: EchoPath | None) -> EchoPath | None:
     if new is None or old is None:
         return new or old
     return old if min(new.level - old.level, new.spread - old.spread) > _WORSE_FIT_DB else new
-
-
-def suppress(receiver: Spectra, echoes: Sequence[tuple[EchoPath, Signal]], first: int) -> Spectra:
-    """A receiver's [frames, COLUMNS] without the echoes, each of which is a path and its prediction.
-
-    A frame that they explain becomes noise, and from any other they are subtracted. `first` numbers the first frame.
-    """
-    noise = echoes[0][0].noise
-    noise_frames = noise[np.arange(first, first + len(receiver)) % len(noise)]
-    noise_power = _powers(noise).mean(axis=0)
-    power = _powers(receiver)
-    echo = np.max([predicted for _, predicted in echoes], axis=0)
-    margin = _MARGIN_DB + _MARGIN_SPREADS * max(path.spread for path, _ in echoes)
-
-    excess = _decibels(power / (echo + noise_power))[:, TELEPHONE_BANDS] - margin
-    is_clear = np.maximum(excess, 0).mean(axis=1) > _OWN_SOUND_DB
-    remainder = np.maximum(power - echo, np.minimum(power, _powers(noise_frames)))
-    # A faint sound must not let the error of a loud echo's prediction through behind it.
-    clear_power = np.pad(remainder[:, LEVEL] * is_clear, (HANGOVER_FRAMES, 0))
-    has_own_sound = remainder[:, LEVEL] <= _HANGOVER_RATIO * sliding_window_view(clear_power, HANGOVER_FRAMES + 1).max(
-        axis=1
-    )
-    subtracted = receiver.copy()
-    subtracted[:, LEVELS] = np.rint(_decibels(remainder) / UNIT)
-
-    is_audible = (echo > _NEGLIGIBLE_RATIO * noise_power).any(axis=1)
-    is_replaced = is_audible & ~has_own_sound & (receiver[:, LEVEL] > noise_frames[:, LEVEL])
-    return np.where(is_replaced[:, None], noise_frames, subtracted)
 
 
 def matching_frames(pair: Pair, lag: int) -> tuple[_Frames, Signal]:
@@ -208,7 +170,8 @@ def matching_frames(pair: Pair, lag: int) -> tuple[_Frames, Signal]:
     total = at_lag[is_match].sum()
     # The bleed of a sound that repeats itself, such as a beat, resembles that sound at many lags.
     is_repetition = similarity(pair.source_changes, lag)[is_match].sum() > _LARGEST_SELF_SIMILARITY * total
-    is_late_bleed = lag == SHORTEST_LAG and similarity(pair.receiver_changes, lag - 1)[is_match].sum() > total
+    sooner = similarity(pair.receiver_changes, lag - 1)[is_match].sum()
+    is_late_bleed = lag == SHORTEST_LAG and sooner > _LARGEST_SOONER_SIMILARITY * total
     is_match &= not (is_repetition or is_late_bleed)
     return frames[is_match], smoothed[is_match]
 
@@ -239,7 +202,7 @@ def _refine(
     for _ in range(_ITERATIONS):
         echo = weights @ shapes * gains
         expected = echo + noise
-        errors = _decibels(observed / expected)
+        errors = decibels(observed / expected)
         misfit = np.abs(errors[:, TELEPHONE_BANDS].mean(axis=1))
         is_fitted = misfit <= max(_DOUBLE_TALK_DB, misfit.min())
         trust = is_fitted[:, None] / expected
@@ -291,10 +254,11 @@ def _thinned(frames: _Frames) -> _Frames:
     return frames[:: len(frames) // _MOST_FITTED_FRAMES + 1]
 
 
-def _powers(spectra: Spectra) -> Signal:
+def powers(spectra: Spectra) -> Signal:
+    """[frames, LEVELS] from [frames, COLUMNS]."""
     return np.asarray(np.exp(spectra[:, LEVELS] * _NEPERS_PER_UNIT))
 
 
-def _decibels(power: Floats) -> Signal:
+def decibels(power: Floats) -> Signal:
     """Unlike `to_db`, this has no floor, since the spectra have their own and ratios need none."""
     return np.asarray(10 * np.log10(power))
