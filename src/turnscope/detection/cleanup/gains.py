@@ -11,13 +11,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from turnscope.acoustics.decibels import moving_extreme
+from turnscope.acoustics.decibels import Floats, moving_extreme
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import LEVEL, UNIT, Spectra
 from turnscope.core.errors import quoted
 from turnscope.core.time import format_clock
 from turnscope.detection.calibration import LEVELS
-from turnscope.detection.cleanup.pauses import MUTED_DB, TENTH_FRAMES, TENTHS, Noise, by_tenth, measure_noise
+from turnscope.detection.cleanup.pauses import (
+    MUTED_DB,
+    QUANTISATION_DB,
+    TENTH_FRAMES,
+    TENTHS,
+    Noise,
+    by_tenth,
+    measure_noise,
+)
 from turnscope.io.audio.tracks import Tracks
 
 _SHORTEST_SECONDS = 10
@@ -31,6 +39,8 @@ _BRIEF_TENTHS = 41
 _COMMON_TENTHS = 30
 """How far from a change other tracks' noise is compared."""
 _COMMON_DB = 3.0
+_EXTRA_DB = np.arange(0, 13, 1.5)
+"""How much larger a change may be than the noise shows, if that is near the rounding noise, which does not move."""
 
 # Observations
 _FLOOR_QUANTILE = 0.02
@@ -175,10 +185,13 @@ def _confirmed(speech: _Observations, gain: Signal, other_noises: Signal) -> Sig
     for change in _changes(gain):
         if _is_common(change, other_noises):
             continue
-        evidence = sum(_evidence(speech, gain, change, reach) for reach in _EVIDENCE_TENTHS)
+        is_near_quantisation = min(gain[change.first - 1], gain[change.last]) < QUANTISATION_DB
+        scales = 1 + _EXTRA_DB / abs(change.decibels) if is_near_quantisation else np.ones(1)
+        evidence = np.sum([_evidence(speech, gain, change, scales, reach) for reach in _EVIDENCE_TENTHS], axis=0)
         is_large = abs(change.decibels) >= _LARGE_CHANGE_DB
-        if evidence > (_LEAST_EVIDENCE_IF_LARGE if is_large else _LEAST_EVIDENCE):
-            kept_steps[change.first : change.last + 1] = steps[change.first : change.last + 1]
+        if evidence[0] > (_LEAST_EVIDENCE_IF_LARGE if is_large else _LEAST_EVIDENCE):
+            scale = scales[evidence.argmax()] if evidence.max() > evidence[0] + _LEAST_EVIDENCE else 1
+            kept_steps[change.first : change.last + 1] = scale * steps[change.first : change.last + 1]
     return kept_steps.cumsum()
 
 
@@ -206,15 +219,16 @@ def _is_common(change: _Change, other_noises: Signal) -> bool:
     return bool(np.all(np.abs(after - before - change.decibels) < _COMMON_DB))
 
 
-def _evidence(speech: _Observations, gain: Signal, change: _Change, reach: int) -> float:
-    """The log likelihood ratio of the speech around a change, with the change against without it."""
+def _evidence(speech: _Observations, gain: Signal, change: _Change, scales: Floats, reach: int) -> Floats:
+    """For each scale of a change, the log likelihood ratio of the speech around it, against there being none."""
     near = speech.between(change.first - reach, change.last + reach)
-    changed = gain[near.tenths]
-    unchanged = changed - (gain[near.tenths.clip(change.first - 1, change.last)] - gain[change.first - 1])
-    with_change, without_change = (
-        _log_densities(near, gains)[near.kinds, near.bins(gains)].sum() for gains in (changed, unchanged)
-    )
-    return float(with_change - without_change)
+    moved = gain[near.tenths.clip(change.first - 1, change.last)] - gain[change.first - 1]
+    unchanged = gain[near.tenths] - moved
+
+    def log_likelihood(gains: Signal) -> float:
+        return float(_log_densities(near, gains)[near.kinds, near.bins(gains)].sum())
+
+    return np.array([log_likelihood(unchanged + scale * moved) for scale in scales]) - log_likelihood(unchanged)
 
 
 def _undo(track: Spectra, gain: Signal) -> None:

@@ -20,6 +20,8 @@ TENTHS = 10
 TENTH_FRAMES = FRAMES_PER_SECOND // TENTHS
 MUTED_DB = -135.0
 """A lower level is digital silence."""
+QUANTISATION_DB = -109.0
+"""A band's noise under this may be partly that of 16-bit samples."""
 
 _BANDS = slice(24)
 """Those that a telephone carries too."""
@@ -31,6 +33,9 @@ _STEADY_DB = 1.5
 _SHAPE_DB = 1.3
 """From the shape of the noise, in a pause."""
 
+_MOST_EXAMPLES = 100
+_PAUSE_REACH_TENTHS = 40
+_FEWEST_RESHAPED_PAUSES = 15
 _FEWEST_PAUSES = 5
 _MEDIAN_PAUSES = 5
 _PLATEAU_DB = 2.0
@@ -44,7 +49,7 @@ _QUIETER_LENIENCE = 2.0
 """No sound makes a pause quieter, so a quieter plateau may differ so many times as much."""
 _FEWEST_PLATEAU_PAUSES = 2
 _CERTAIN_PAUSES = 60
-"""A plateau of so many is noise, even if its shape has changed a little."""
+"""A plateau of so many is noise, even if its shape has changed."""
 
 
 class Plateau(NamedTuple):
@@ -57,7 +62,7 @@ class Plateau(NamedTuple):
 
 
 class Noise(NamedTuple):
-    """One track's noise. Levels are in dB, from an arbitrary zero."""
+    """One track's noise. Levels are in dB, as the mean of its bands."""
 
     plateaus: list[Plateau]
     ceiling: Signal
@@ -89,13 +94,18 @@ def measure_noise(track: Spectra) -> Noise:
     if is_steady.sum() < _FEWEST_PAUSES:
         return Noise([], np.full(len(is_steady), np.inf, np.float32))
 
-    steady = groups[:, is_steady]
-    over_shape = groups - np.median(steady - steady.mean(axis=0), axis=1, keepdims=True)
-    level = over_shape.mean(axis=0)
-    misfit = over_shape.std(axis=0)
-    ceiling = np.where(is_unmuted, level - misfit, np.float32(np.inf))
+    misfit = _misfit(groups, is_steady)
+    is_pause = is_steady & (misfit < _SHAPE_DB)
 
-    pauses = np.flatnonzero(is_steady & (misfit < _SHAPE_DB))
+    # A gain that is turned far down uncovers the recorder's own noise, so that part may have a second shape.
+    is_far = is_steady & (np.convolve(is_pause, np.ones(2 * _PAUSE_REACH_TENTHS + 1), "same") == 0)
+    if is_far.sum() >= _FEWEST_RESHAPED_PAUSES:
+        misfit = np.minimum(misfit, _misfit(groups, is_far))
+        is_pause |= is_far & (misfit < _SHAPE_DB)
+
+    level = groups.mean(axis=0)
+    ceiling = np.where(is_unmuted, level - misfit, np.float32(np.inf))
+    pauses = np.flatnonzero(is_pause)
     if len(pauses) < _FEWEST_PAUSES:
         return Noise([], ceiling)
     levels = _running_median(level[pauses])
@@ -103,6 +113,15 @@ def measure_noise(track: Spectra) -> Noise:
     pauses, levels = pauses[is_noise], levels[is_noise]
     plateaus = [Plateau(int(pauses[run][0]), int(pauses[run][-1]), float(levels[run].mean())) for run in _runs(levels)]
     return Noise(plateaus, ceiling)
+
+
+def _misfit(groups: Signal, is_example: NDArray[np.bool_]) -> Signal:
+    """For [groups, tenths]: how far each tenth's shape is from the examples' commonest, as an RMS in dB."""
+    shapes = groups - groups.mean(axis=0)
+    examples = shapes[:, is_example][:, :: is_example.sum() // _MOST_EXAMPLES + 1]
+    are_alike = np.square(examples[:, :, None] - examples[:, None]).mean(axis=0) < _SHAPE_DB**2
+    commonest = examples[:, are_alike[are_alike.sum(axis=1).argmax()]].mean(axis=1, keepdims=True)
+    return np.asarray((shapes - commonest).std(axis=0))
 
 
 def _running_median(levels: Signal) -> Signal:
@@ -132,6 +151,8 @@ def _is_noise(bands: Signal, runs: list[slice]) -> NDArray[np.bool_]:
     longest = counts.argmax()
     misfits = (means - means[longest]).var(axis=1)
     tolerances = _NOISE_WANDER_DB**2 + _PAUSE_SCATTER_DB**2 * (1 / counts + 1 / counts[longest])
-    tolerances[means.mean(axis=1) < means[longest].mean() - _CLEARLY_QUIETER_DB] *= _QUIETER_LENIENCE**2
+    levels = means.mean(axis=1)
+    tolerances[levels < levels[longest] - _CLEARLY_QUIETER_DB] *= _QUIETER_LENIENCE**2
     is_alike = (misfits < tolerances) & (counts >= min(_FEWEST_PLATEAU_PAUSES, counts[longest]))
-    return np.repeat(is_alike | (counts >= _CERTAIN_PAUSES), counts)
+    is_reshaped = (np.minimum(levels, levels[longest]) < QUANTISATION_DB) & (counts >= _FEWEST_RESHAPED_PAUSES)
+    return np.repeat(is_alike | is_reshaped | (counts >= _CERTAIN_PAUSES), counts)
