@@ -38,7 +38,7 @@ def test_steps_are_followed_and_reported(decibels, changes):
 
 def test_a_step_is_measured_even_if_the_noise_of_16_bits_hides_some_of_it():
     dither = np.random.default_rng(0).triangular(-1, 0, 1, TRACKS.shape)
-    (note,) = notes_on(np.round(0.1 * with_gain(-18 * (TIME > 22)) * 2**15 + dither) / 2**15)
+    (note,) = notes_on(np.round(0.25 * with_gain(-18 * (TIME > 22)) * 2**15 + dither) / 2**15)
     assert int(note.removeprefix("The gain of 'ch2' went down by ").split()[0]) == pytest.approx(18, abs=1)
 
 

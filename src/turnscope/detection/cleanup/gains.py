@@ -189,9 +189,9 @@ def _confirmed(speech: _Observations, gain: Signal, other_noises: Signal) -> Sig
         scales = 1 + _EXTRA_DB / abs(change.decibels) if is_near_quantisation else np.ones(1)
         evidence = np.sum([_evidence(speech, gain, change, scales, reach) for reach in _EVIDENCE_TENTHS], axis=0)
         is_large = abs(change.decibels) >= _LARGE_CHANGE_DB
-        if evidence[0] > (_LEAST_EVIDENCE_IF_LARGE if is_large else _LEAST_EVIDENCE):
-            scale = scales[evidence.argmax()] if evidence.max() > evidence[0] + _LEAST_EVIDENCE else 1
-            kept_steps[change.first : change.last + 1] = scale * steps[change.first : change.last + 1]
+        best = evidence.argmax() if evidence.max() > evidence[0] + _LEAST_EVIDENCE else 0
+        if evidence[best] > (_LEAST_EVIDENCE_IF_LARGE if is_large else _LEAST_EVIDENCE):
+            kept_steps[change.first : change.last + 1] = scales[best] * steps[change.first : change.last + 1]
     return kept_steps.cumsum()
 
 
@@ -228,7 +228,8 @@ def _evidence(speech: _Observations, gain: Signal, change: _Change, scales: Floa
     def log_likelihood(gains: Signal) -> float:
         return float(_log_densities(near, gains)[near.kinds, near.bins(gains)].sum())
 
-    return np.array([log_likelihood(unchanged + scale * moved) for scale in scales]) - log_likelihood(unchanged)
+    without = log_likelihood(unchanged)
+    return np.array([log_likelihood(unchanged + scale * moved) - without for scale in scales])
 
 
 def _undo(track: Spectra, gain: Signal) -> None:

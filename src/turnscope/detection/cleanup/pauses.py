@@ -39,6 +39,8 @@ _FEWEST_RESHAPED_PAUSES = 15
 _FEWEST_PAUSES = 5
 _MEDIAN_PAUSES = 5
 _PLATEAU_DB = 2.0
+_LONGEST_SOUND_TENTHS = 15
+_LOUDEST_SOUND_DB = 10.0
 
 # How far the mean bands of a plateau may differ from those of the longest, as a root mean square in dB
 _NOISE_WANDER_DB = 0.4
@@ -112,7 +114,7 @@ def measure_noise(track: Spectra) -> Noise:
     is_noise = _is_noise(bands[:, pauses], _runs(levels))
     pauses, levels = pauses[is_noise], levels[is_noise]
     plateaus = [Plateau(int(pauses[run][0]), int(pauses[run][-1]), float(levels[run].mean())) for run in _runs(levels)]
-    return Noise(plateaus, ceiling)
+    return Noise(_without_sounds(plateaus), ceiling)
 
 
 def _misfit(groups: Signal, is_example: NDArray[np.bool_]) -> Signal:
@@ -156,3 +158,14 @@ def _is_noise(bands: Signal, runs: list[slice]) -> NDArray[np.bool_]:
     is_alike = (misfits < tolerances) & (counts >= min(_FEWEST_PLATEAU_PAUSES, counts[longest]))
     is_reshaped = (np.minimum(levels, levels[longest]) < QUANTISATION_DB) & (counts >= _FEWEST_RESHAPED_PAUSES)
     return np.repeat(is_alike | is_reshaped | (counts >= _CERTAIN_PAUSES), counts)
+
+
+def _without_sounds(plateaus: list[Plateau]) -> list[Plateau]:
+    """Leave out each plateau that is one brief sound, a little louder than the plateaus beside it."""
+    kept = []
+    for index, plateau in enumerate(plateaus):
+        beside = [*plateaus[max(index - 1, 0) : index], *plateaus[index + 1 : index + 2]]
+        rise = plateau.level - max((other.level for other in beside), default=plateau.level)
+        if plateau.last - plateau.first >= _LONGEST_SOUND_TENTHS or not 0 < rise < _LOUDEST_SOUND_DB:
+            kept.append(plateau)
+    return kept
