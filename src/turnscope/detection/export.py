@@ -1,7 +1,9 @@
 """Writing each track with everything but its wearer faded out, and the speech that is nobody's."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from io import FileIO
 from itertools import chain, count
 from pathlib import Path
 
@@ -136,12 +138,25 @@ def _write(name: str, pieces: Iterator[Samples], like: Reader, seconds: float, c
     rate = round(like.rate)
     frames = round(seconds * rate)
     file_format, subtype = _fitting_coding(like.coding, frames * channels)
-    try:
-        with path.open("wb") as raw, soundfile.SoundFile(raw, "w", rate, channels, subtype, format=file_format) as file:
-            for piece in tracked(f"Writing {name}", pieces, frames / READ_FRAMES):
-                file.write(piece if subtype in ("FLOAT", "DOUBLE") else piece.clip(-1, 1))
-    except soundfile.LibsndfileError as error:
-        raise InputError(f"cannot be written ({error.error_string.rstrip('.')})") from None
+    with path.open("w+b", buffering=0) as raw:
+        try:
+            # Given a Python file, libsndfile would write through callbacks, which swallow errors and Ctrl-C.
+            with soundfile.SoundFile(
+                raw.fileno(), "w", rate, channels, subtype, format=file_format, closefd=False
+            ) as file:
+                for piece in tracked(f"Writing {name}", pieces, frames / READ_FRAMES):
+                    file.write(piece if subtype in ("FLOAT", "DOUBLE") else piece.clip(-1, 1))
+        except (soundfile.LibsndfileError, AssertionError) as error:  # soundfile asserts that all was written
+            _check_room(raw)
+            raise InputError(f"cannot be written ({getattr(error, 'error_string', 'cut short').rstrip('.')})") from None
+        _check_room(raw)
+
+
+def _check_room(file: FileIO) -> None:
+    """Raise the system's own error if the file cannot grow. libsndfile does not report one on its last write."""
+    size = file.seek(0, os.SEEK_END)
+    file.write(b"\0")
+    file.truncate(size)
 
 
 def _fitting_coding(coding: Coding, samples: int) -> Coding:

@@ -37,7 +37,8 @@ def prepare(tracks: Tracks, align: str = "auto") -> Prepared:
     moved, clock_notes = align_tracks(tracks, measurements.spectra, align)
     if moved is not tracks:
         del measurements  # two sets of spectra would double the memory
-        tracks, measurements = moved, measure(moved)
+        tracks = moved
+        measurements = measure(tracks)
 
     # 3. Undo changes of gain, and take out echoes.
     spectra = measurements.spectra
@@ -74,9 +75,9 @@ def detect_in(tracks: Tracks, method: Detector, laughter: bool = True, align: st
     return build_detection(recording, activities, [*notes, *unassigned_notes, *voice_notes(activities)], laughter)
 
 
-def aligned(tracks: Tracks) -> Tracks:
+def aligned(tracks: Tracks, align: str = "auto") -> Tracks:
     """Put separate files or streams on the first one's clock, as detection does, and do nothing else."""
-    if len(tracks.sources) == 1:
+    if align == "off" or (len(tracks.sources) == 1 and align == "auto"):
         return tracks
-    moved, _ = align_tracks(tracks, measure(tracks).spectra, "auto")
+    moved, _ = align_tracks(tracks, measure(tracks).spectra, align)
     return moved

@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> None:
     if not figure and (arguments.start or arguments.end):
         raise InputError("--start and --end choose the part that --figure draws")
     display.print_notes(recording.name, recording.notes)
-    tracks = aligned(tracks_of(recording))
+    tracks = aligned(tracks_of(recording), recording.align)
     if figure:
         from turnscope.prosodics.figure import render_panels
 
