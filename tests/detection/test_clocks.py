@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
-from helpers import RATE, render, taking_turns
+from helpers import RATE, render, taking_turns, voice
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -138,6 +138,13 @@ def test_a_pause_of_two_recorders_cuts_nothing_from_the_third(here):
     assert_jumps(first, [(15, 10)])
     assert_jumps(second, [(15, 10)])
     assert not third
+
+
+def test_a_like_sound_on_two_tracks_near_the_end_is_no_jump():
+    tracks = render(taking_turns(2, 14))
+    for track, at in zip(tracks, (12, 12.2), strict=True):
+        track[round(at * RATE) :][:RATE] += 0.1 * voice(3)[:RATE]
+    assert not any(clocks_of(Tracks.from_array(tracks, RATE)))
 
 
 def test_a_change_of_drift_belongs_to_the_track_that_differs(here):
