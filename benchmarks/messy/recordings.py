@@ -189,7 +189,7 @@ class ExportScore:
         """Bleed is where someone else speaks, and the wearer does not within 0.2 s either way."""
         speech = item.reference.speech
         anyone = ts.Spans.union(speech.values())
-        paths = detection.export_audio(folder / "export")
+        paths = detection.export_audio(folder / "export")[: len(speech)]  # without unassigned speech
         for own, track, path in zip(speech.values(), item.tracks, paths, strict=True):
             layers = {"own": own, "bleed": anyone - own.pad(_WEARER_MARGIN_SECONDS)}
             is_own, is_bleed = ts.Conversation(layers, observed=WHOLE).chronogram(_FRAME_SAMPLES / RATE).speech

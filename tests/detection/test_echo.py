@@ -9,7 +9,7 @@ from echoes import echo_of
 from helpers import RATE, render, taking_turns
 
 import turnscope as ts
-from turnscope.detection.cleanup.echo import remove_echo
+from turnscope.detection.echo.removal import remove_echo
 from turnscope.detection.measuring import measure
 from turnscope.io.audio.tracks import Tracks
 from turnscope.measures.detection_error import detection_error
@@ -41,7 +41,7 @@ def in_a_room(track):
 
 @pytest.mark.parametrize(("delay", "loss"), [(0.04, 10), (0.1, 6), (0.37, 15), (1.0, 25)])
 def test_an_echo_is_measured_and_changes_little(delay, loss):
-    found = ts.detect(CALL + np.array([SILENCE, echo_of(CALL[0], delay, loss)]), RATE, align="off")
+    found = ts.detect(CALL + np.array([SILENCE, echo_of(CALL[0], delay, loss)]), RATE)
     assert detection_error(clean(), found).rate < 0.02
     ((receiver, source, noted_delay, noted_loss),) = echo_notes(found.notes)
     assert (receiver, source) == ("ch2", "ch1")

@@ -40,6 +40,8 @@ class Track(NamedTuple):
     """How much faster the file's clock runs than the conversation's, as a fraction."""
     jumps: tuple[tuple[float, float, float], ...] = ()
     """Each jump of that clock: its time, the seconds that were lost or (below zero) inserted, and the new drift."""
+    channels: str = ""
+    """The channels of the file that `--channels` chose for it, such as `5+6`, if there was a choice."""
 
 
 @dataclass(frozen=True, init=False, repr=False)

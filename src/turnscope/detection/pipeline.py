@@ -5,11 +5,11 @@ from typing import NamedTuple
 from turnscope.detection.alignment.stage import align_tracks
 from turnscope.detection.base import Detector, Recording
 from turnscope.detection.calibration import calibrate
-from turnscope.detection.cleanup.echo import remove_echo
 from turnscope.detection.cleanup.faults import fault_notes
 from turnscope.detection.cleanup.gains import level_gains
 from turnscope.detection.cleanup.stereo import as_one_track, is_stereo_mix
 from turnscope.detection.copies import find_derived_tracks, keep_tracks
+from turnscope.detection.echo.removal import remove_echo
 from turnscope.detection.measuring import measure
 from turnscope.detection.notes import mix_note, reading_notes, track_notes, voice_notes
 from turnscope.detection.results import Detection, build_detection
@@ -76,7 +76,7 @@ def detect_in(tracks: Tracks, method: Detector, laughter: bool = True, align: st
 
 
 def aligned(tracks: Tracks, align: str = "auto") -> Tracks:
-    """Put separate files or streams on the first one's clock, as detection does, and do nothing else."""
+    """Put separate files or streams on common time, as detection does, and do nothing else."""
     if align == "off" or (len(tracks.sources) == 1 and align == "auto"):
         return tracks
     moved, _ = align_tracks(tracks, measure(tracks).spectra, align)

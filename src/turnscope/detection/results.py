@@ -12,7 +12,9 @@ from turnscope.core.results import Result
 from turnscope.core.spans import Spans
 from turnscope.detection.base import Activity, Recording
 from turnscope.detection.bouts import VOICED_FRACTION, voiced_fractions
+from turnscope.io.audio.channels import chosen_channels
 from turnscope.io.audio.clock import Clock
+from turnscope.io.audio.source import Source
 from turnscope.io.audio.tracks import Tracks
 from turnscope.measures.laughter import shared_bouts
 
@@ -85,7 +87,7 @@ class Detection:
             folder: Where to write. Each file is named after its participant.
 
         Returns:
-            The files, in the order of the participants.
+            The files, in the order of the participants, and last that of any speech which was given to nobody.
 
         Raises:
             InputError: If a file cannot be written, or would replace one of the tracks.
@@ -110,9 +112,7 @@ def build_detection(
         marks_overlap=True,
         notes=notes,
         sources=[str(path.absolute()) for path in tracks.paths],
-        tracks=[
-            _track(name, source.reader.path, source.clock) for name, source in sources.items() if source.reader.path
-        ],
+        tracks=[_track(name, source.reader.path, source) for name, source in sources.items() if source.reader.path],
     )
     findings = Findings(
         recording=conversation.name,
@@ -124,9 +124,10 @@ def build_detection(
     return Detection(conversation, findings, tracks, activities)
 
 
-def _track(name: str, path: Path, clock: Clock) -> Track:
+def _track(name: str, path: Path, source: Source) -> Track:
+    clock = source.clock
     jumps = tuple((jump.time, jump.seconds, jump.drift) for jump in clock.jumps)
-    return Track(name, str(path.absolute()), clock.start, clock.drift, jumps)
+    return Track(name, str(path.absolute()), clock.start, clock.drift, jumps, chosen_channels(source))
 
 
 def _describe_laughs(laughter: Mapping[str, Spans], spectra: Spectra) -> list[Laugh]:

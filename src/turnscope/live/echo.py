@@ -5,7 +5,7 @@ import numpy as np
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import Spectra
 from turnscope.detection.calibration import FRAMES_PER_SECOND
-from turnscope.detection.cleanup.echo_delay import (
+from turnscope.detection.echo.delay import (
     CHANGE_FRAMES,
     LONGEST_LAG,
     NO_ECHO,
@@ -14,8 +14,8 @@ from turnscope.detection.cleanup.echo_delay import (
     is_loud,
     spectral_changes,
 )
-from turnscope.detection.cleanup.echo_path import EchoPath, Pair, better_path, fit_path
-from turnscope.detection.cleanup.echo_suppression import HANGOVER_FRAMES, suppress
+from turnscope.detection.echo.path import EchoPath, Pair, better_path, fit_path
+from turnscope.detection.echo.suppression import HANGOVER_FRAMES, suppress
 
 type _Tracks = tuple[int, int]
 """A source and a receiver."""

@@ -56,7 +56,7 @@ def timeline_json(findings: Findings, sounds: Sequence[Sound]) -> str:
             [_milliseconds(time), round(perplexity, _PERPLEXITY_DECIMALS)]
             for time, perplexity in zip(curve.times, curve.perplexity, strict=True)
         ],
-        "sounds": [[sound.start, sound.drift] for sound in sounds],
+        "sounds": [[sound.start, sound.drift, *sound.jumps] for sound in sounds],
     }
     return msgspec.json.encode(data).decode().replace("<", "\\u003c")
 

@@ -17,7 +17,7 @@ NEGLIGIBLE_DRIFT_SECONDS = ROOM_CROSSING_SECONDS / 3
 """How much drift may add up to over the whole recording without being corrected."""
 MAX_OFFSET_SECONDS = 150.0
 """How far apart recorders may have started."""
-SHORTEST_ECHO_SECONDS = 2 * ROOM_CROSSING_SECONDS
+SHORTEST_ECHO_SECONDS = 0.025
 LONGEST_ECHO_SECONDS = 1.0
 
 PEAK_QUANTILE = 0.98

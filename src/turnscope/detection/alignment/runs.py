@@ -44,6 +44,7 @@ _ALIKE_RATIO = 0.65
 _MASKING_DB = 16.0
 _LEAST_DIRECTION_SCORE = 4.0
 _LEAST_DIRECTION_RATIO = 0.35
+_LEAST_MASKED_RATIO = 0.1
 _EPSILON = 1e-6
 
 
@@ -120,7 +121,8 @@ class Run:
         is_significant = means * np.sqrt(counts) / CHANCE_DEVIATION > _LEAST_DIRECTION_SCORE
         mean_leads = np.abs(own @ (similarities * leads)) / (np.abs(sums) + _EPSILON)
         # While both talk, a trace of the echo is found in the other's own sound, unless that is far louder.
-        is_heard = is_significant & ((means >= _LEAST_DIRECTION_RATIO * means.max()) | (mean_leads > _MASKING_DB))
+        least_ratios = np.where(mean_leads > _MASKING_DB, _LEAST_MASKED_RATIO, _LEAST_DIRECTION_RATIO)
+        is_heard = is_significant & (means >= least_ratios * means.max())
         if is_heard.all():
             # A loudspeaker scatters an echo's level to both sides of a lead of zero, and one side resembles it less.
             if mean_leads.sum() >= _DISTINCT_LEADS_DB or means.min() >= _ALIKE_RATIO * means.max():

@@ -1,1 +1,1 @@
-"""Undoing what the recording chain did to the tracks: mixing, changes of gain, echo and faults."""
+"""Undoing what the recording chain did to the tracks: mixing, changes of gain and faults."""

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from turnscope.core.conversation import Conversation
 from turnscope.core.errors import InputError, listed
 from turnscope.core.spans import Spans
+from turnscope.detection.alignment.labels import on_common_time
 from turnscope.detection.api import open_tracks
 from turnscope.detection.base import Recording
 from turnscope.detection.hmm.mixtures import Mixtures
@@ -85,7 +86,7 @@ def _prepare_examples(examples: Iterable[Example]) -> Iterator[tuple[Recording, 
             samples, rate, reference = example
             tracks = open_tracks(samples, rate, reference.participants)
         recording = prepare(tracks).recording
-        yield recording, _in_track_order(reference, recording.participants)
+        yield recording, on_common_time(_in_track_order(reference, recording.participants), recording)
 
 
 def _in_track_order(reference: Conversation, track_names: list[str]) -> Conversation:

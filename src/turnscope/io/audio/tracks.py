@@ -69,6 +69,10 @@ class Tracks:
         """Open the audio that a conversation refers to, on that conversation's clock."""
         paths = list(dict.fromkeys(Path(track.path) for track in known))
         tracks = cls.open(paths)
+        if known[0].channels:
+            from turnscope.io.audio.channels import select_channels  # which imports this module
+
+            tracks = select_channels(tracks, ",".join(track.channels for track in known))
         if len(known) != len(tracks.names):  # a soundtrack's channels are not listed, and have no clocks
             return tracks
         return tracks.with_clocks(

@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import LEVEL, UNIT, Spectra
 from turnscope.detection.calibration import LEVELS
-from turnscope.detection.cleanup.echo_delay import TELEPHONE_BANDS
-from turnscope.detection.cleanup.echo_path import EchoPath, decibels, powers
+from turnscope.detection.echo.delay import TELEPHONE_BANDS
+from turnscope.detection.echo.path import EchoPath, decibels, powers
 
 HANGOVER_FRAMES = 7
 """For so long after a track's own sound, the echo is only subtracted, since more of that sound may lie beneath it."""

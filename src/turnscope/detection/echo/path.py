@@ -13,7 +13,7 @@ from turnscope.acoustics.decibels import Floats, centred_mean
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import LEVEL, STEP, UNIT, Spectra
 from turnscope.detection.calibration import LEVELS
-from turnscope.detection.cleanup.echo_delay import LONGEST_LAG, SHORTEST_LAG, TELEPHONE_BANDS, is_loud, spectral_changes
+from turnscope.detection.echo.delay import LONGEST_LAG, SHORTEST_LAG, TELEPHONE_BANDS, is_loud, spectral_changes
 
 type _Frames = NDArray[np.intp]
 

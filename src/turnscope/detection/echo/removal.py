@@ -12,10 +12,10 @@ import numpy as np
 from turnscope.acoustics.decibels import from_db
 from turnscope.acoustics.spectrum import Spectra
 from turnscope.core.errors import quoted
-from turnscope.detection.cleanup.echo_filter import cancel
-from turnscope.detection.cleanup.echo_path import EchoPath
-from turnscope.detection.cleanup.echo_search import SECTION_FRAMES, Echo, find_echoes, fit_sections
-from turnscope.detection.cleanup.echo_suppression import suppress
+from turnscope.detection.echo.filter import cancel
+from turnscope.detection.echo.path import EchoPath
+from turnscope.detection.echo.search import SECTION_FRAMES, Echo, find_echoes, fit_sections
+from turnscope.detection.echo.suppression import suppress
 from turnscope.io.audio.tracks import Tracks
 
 _LEAST_RESIDUAL = np.float32(from_db(-27.0))

@@ -11,8 +11,8 @@ from turnscope.acoustics.framing import Signal, framed
 from turnscope.acoustics.spectrum import HOP, LEVEL, RATE, VOICING, WINDOW, Spectra, measure_windows
 from turnscope.core.progress import tracked
 from turnscope.detection.calibration import FRAMES_PER_SECOND, LEVELS
-from turnscope.detection.cleanup.echo_path import matching_frames
-from turnscope.detection.cleanup.echo_search import SECTION_FRAMES, Echo
+from turnscope.detection.echo.path import matching_frames
+from turnscope.detection.echo.search import SECTION_FRAMES, Echo
 from turnscope.io.audio.tracks import Tracks
 
 type _Route = tuple[int, int, int]

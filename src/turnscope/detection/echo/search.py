@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from turnscope.acoustics.framing import Signal
 from turnscope.acoustics.spectrum import LEVEL, UNIT, Spectra
 from turnscope.detection.calibration import FRAMES_PER_SECOND, PEAK_FRACTION
-from turnscope.detection.cleanup.echo_delay import (
+from turnscope.detection.echo.delay import (
     CHANGE_FRAMES,
     CONFIRMING_EVIDENCE,
     LONGEST_LAG,
@@ -19,7 +19,7 @@ from turnscope.detection.cleanup.echo_delay import (
     is_loud,
     spectral_changes,
 )
-from turnscope.detection.cleanup.echo_path import EchoPath, Pair, better_path, fit_path
+from turnscope.detection.echo.path import EchoPath, Pair, better_path, fit_path
 
 type Place = tuple[int, int]
 """The number of a section, and a lag. A section has two lags where the delay changes."""

@@ -1,0 +1,1 @@
+"""Leakage that arrives late: finding its delay and path, cancelling it, and suppressing the rest."""
