@@ -19,6 +19,7 @@ from turnscope.core.errors import InputError, quoted
 from turnscope.core.progress import tracked
 from turnscope.core.results import Table
 from turnscope.detection.api import open_tracks
+from turnscope.detection.notes import reading_notes
 from turnscope.detection.pipeline import aligned
 from turnscope.io.audio.tracks import Tracks
 from turnscope.io.discovery.inputs import PathsLike
@@ -61,6 +62,8 @@ class Prosody:
     """[tracks, frames]: the rate of pitch change in octaves per second. It is meaningful only in voiced sound."""
     sources: tuple[Path, ...] = ()
     """The audio files that were read, which `save` refuses to overwrite."""
+    notes: tuple[str, ...] = ()
+    """What a user should know about the files, such as where a damaged one ends."""
 
     @property
     def ffv(self) -> Signal:
@@ -202,7 +205,7 @@ def prosody_of(tracks: Tracks, features: str) -> Prosody:
     times = (np.arange(frame_count) + 0.5) * ffv.STEP
     for track_slopes in slopes:
         track_slopes[:] = np.interp(times, times[::2], track_slopes[::2])
-    return Prosody(tracks.names, times, values, feature_names, slopes, tracks.paths)
+    return Prosody(tracks.names, times, values, feature_names, slopes, tracks.paths, tuple(reading_notes(tracks)))
 
 
 def _measure_features(windows: Signal, out: Signal) -> None:

@@ -6,7 +6,7 @@ import av
 import numpy as np
 import pytest
 import soundfile
-from helpers import RATE, render, taking_turns
+from helpers import RATE, render, taking_turns, write_audio
 
 import turnscope as ts
 from turnscope.io.audio.audiofile import AudioFile
@@ -96,3 +96,11 @@ def test_exports_keep_each_participants_channels(here, run):
     for name, columns in {"Ann": [1], "Bob": [2, 3]}.items():
         exported = soundfile.read(f"out/{name}.wav", always_2d=True)[0]
         assert np.mean(np.all(exported == original[:, columns], axis=1)) > 0.2
+
+
+def test_a_conversation_reopens_the_channels_that_were_chosen(here):
+    first, second = render(taking_turns(2, 8))
+    write_audio("take.wav", [0 * first, second, first])
+    talk = ts.load("take.wav", channels="3,2", names=["ann", "bob"])
+    block = next(Tracks.of(talk.tracks).blocks(RATE, len(first)))
+    assert np.abs(block - [first, second]).max() < 1e-3

@@ -25,7 +25,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from turnscope.detection.api import only_recording, tracks_of
-    from turnscope.detection.notes import reading_notes
     from turnscope.detection.pipeline import aligned
     from turnscope.io.output import check_writable, write_files
     from turnscope.prosodics.features import format_of, prosody_of
@@ -46,5 +45,6 @@ def run(arguments: Namespace) -> None:
         end = start + _FIGURE_SECONDS if arguments.end is None else arguments.end
         drawings = {name: spectrogram.plot for name, spectrogram in spectrograms_of(tracks, start, end).items()}
         write_files([(figure, render_panels(drawings, figure))], recording.audio)
-    prosody_of(tracks, arguments.features).save(arguments.output)
-    display.print_notes(recording.name, reading_notes(tracks))
+    prosody = prosody_of(tracks, arguments.features)
+    prosody.save(arguments.output)
+    display.print_notes(recording.name, prosody.notes)

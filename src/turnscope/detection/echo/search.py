@@ -14,6 +14,7 @@ from turnscope.detection.echo.delay import (
     CONFIRMING_EVIDENCE,
     LONGEST_LAG,
     NO_ECHO,
+    SHORTEST_LAG,
     LagTracker,
     echo_evidence,
     is_loud,
@@ -33,6 +34,10 @@ _BLOCK_FRAMES = 10 * SECTION_FRAMES
 _SCREENING_STRIDES = (5, 10, 20)
 """The first search looks at one frame in so many, for up to 4 tracks, up to 8, and more."""
 _TRACKS_PER_STRIDE = 4
+_SUSTAINED_FRAMES = 2 * FRAMES_PER_SECOND
+"""How much of the source's loud sound has to be echoed, or in a short recording `_SUSTAINED_SHARE` of it."""
+_SUSTAINED_SHARE = 0.3
+_SUPPORTING_EVIDENCE = 0.05  # for each loud frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +119,14 @@ def _follow_lag(spectra: Spectra, loud: NDArray[np.bool_], source: int, receiver
     for step in range(len(evidence)):
         tracker.update(both_evidence[step], both_loud_frames[step])
         lags[step, 0], lags[-1 - step, 1] = tracker.lags
-    return lags
+    return lags if _is_sustained(evidence, loud_frames, lags) else np.full_like(lags, NO_ECHO)
+
+
+def _is_sustained(evidence: Signal, loud_frames: NDArray[np.int64], lags: NDArray[np.int64]) -> bool:
+    """Whether the resemblance lasts. Two people may make the same sound for a moment, as in a chorus or a laugh."""
+    at_lags = np.take_along_axis(evidence, np.maximum(lags - SHORTEST_LAG, 0), axis=1)
+    is_echoed = ((lags != NO_ECHO) & (at_lags > _SUPPORTING_EVIDENCE * loud_frames[:, None])).any(axis=1)
+    return bool(loud_frames[is_echoed].sum() >= min(_SUSTAINED_FRAMES, _SUSTAINED_SHARE * loud_frames.sum()))
 
 
 def _sums[T: np.number](values: NDArray[T], length: int) -> NDArray[T]:
