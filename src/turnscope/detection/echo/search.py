@@ -111,6 +111,8 @@ def _follow_lag(spectra: Spectra, loud: NDArray[np.bool_], source: int, receiver
     blocks = _evidence_blocks(spectra, loud, [source, receiver], stride=1)
     evidence = np.concatenate([_sums(block[..., 0, 1], _STEP_FRAMES) for block in blocks])
     loud_frames = _sums(loud[source].astype(np.int64), _STEP_FRAMES)
+    if _strongest_run(evidence) < CONFIRMING_EVIDENCE:  # the tracker would find the same, step by step
+        return np.full((len(evidence), 2), NO_ECHO)
     both_evidence = np.stack([evidence, evidence[::-1]], axis=-1)
     both_loud_frames = np.stack([loud_frames, loud_frames[::-1]], axis=-1)
 
@@ -120,6 +122,12 @@ def _follow_lag(spectra: Spectra, loud: NDArray[np.bool_], source: int, receiver
         tracker.update(both_evidence[step], both_loud_frames[step])
         lags[step, 0], lags[-1 - step, 1] = tracker.lags
     return lags if _is_sustained(evidence, loud_frames, lags) else np.full_like(lags, NO_ECHO)
+
+
+def _strongest_run(evidence: Signal) -> float:
+    """The greatest sum of [steps, lags] evidence over consecutive steps at one lag."""
+    totals = np.cumsum(evidence, axis=0, dtype=np.float64)
+    return float((totals - np.minimum.accumulate(np.minimum(totals, 0))).max())
 
 
 def _is_sustained(evidence: Signal, loud_frames: NDArray[np.int64], lags: NDArray[np.int64]) -> bool:

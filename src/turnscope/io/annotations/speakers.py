@@ -169,11 +169,11 @@ def are_names(labels: Sequence[str]) -> bool:
     only_count_up = len(counts) == len(labels) > 2 and all(map(_SERIAL_NUMBER.fullmatch, counts))
     if only_mark_speech or only_count_up:
         return False
-    like_names = sum(count for label, count in counts.items() if nameshapes.could_be_name(label, count))
-    if 3 * like_names < 2 * len(labels):  # fewer than two thirds
-        return False
     labels_recur = len(counts) * USES_OF_RECURRING_NAME <= len(labels)
-    return len(counts) <= (_MAX_RECURRING_NAMES if labels_recur else MAX_NAMES)
+    if len(counts) > (_MAX_RECURRING_NAMES if labels_recur else MAX_NAMES):
+        return False
+    like_names = sum(count for label, count in counts.items() if nameshapes.could_be_name(label, count))
+    return 3 * like_names >= 2 * len(labels)  # at least two thirds
 
 
 def attribute_labels(labels: Sequence[str]) -> list[AttributedMeaning]:
@@ -190,7 +190,7 @@ def _by_plain_label(labels: Sequence[str]) -> list[AttributedMeaning]:
         return [(name, meaning(text, Style.TRANSCRIPT) if text.strip() else Meaning.SPEECH) for name, text in split]
 
     # An empty label marks speech, and `0` is a numbered speaker here rather than a pause.
-    meanings = [Meaning.SPEECH if label in ("", "0") else meaning(label) for label in labels]
+    meanings = [Meaning.SPEECH if label in ("", "0") else meaning(label, Style.UTTERANCE) for label in labels]
     spoken = [label for label, what in zip(labels, meanings, strict=True) if what & Meaning.SPEECH]
     names = set(spoken) if are_names(spoken) else set()
     return [_attribute_label(label, what, names) for label, what in zip(labels, meanings, strict=True)]

@@ -166,13 +166,14 @@ def _meanings(entries: list[Entry], kind: Kind) -> Iterator[Meaning]:
         return
     holds_words = kind in (Kind.WORDS, Kind.PHONES)
     speech_end = None
-    as_said = meanings([label for _, _, label in entries])
-    for (start, end, label), said in zip(entries, as_said, strict=True):
+    as_said: list[Meaning] = []  # few tiers need it
+    for index, (start, end, label) in enumerate(entries):
         # In a run of words or phones, `laugh` is something that was said.
         continues_speech = holds_words and start == speech_end and label.lower() not in PAUSES
         what = meaning(label, Style.WORD if continues_speech else Style.UTTERANCE)
         if not what and (label == "0" or label.istitle()):  # among words, a rare `Music` is an answer
-            what = said
+            as_said = as_said or meanings([text for _, _, text in entries])
+            what = as_said[index]
         speech_end = end if what is Meaning.SPEECH else None
         yield what
 
