@@ -52,7 +52,8 @@ class EchoSuppressor:
         self._unseen_frames += new_frames
         if self._unseen_frames < _IDLE_STEP_FRAMES and self._tracker.is_idle:
             return False
-        new_frames, self._unseen_frames = self._unseen_frames, 0
+        new_frames = self._unseen_frames
+        self._unseen_frames = 0
 
         frames = np.arange(past.shape[1] - new_frames - LONGEST_LAG - CHANGE_FRAMES, past.shape[1])
         latest = past[:, np.maximum(frames, 0)]

@@ -51,11 +51,13 @@ def coarse_timeline(recorders: list[Recorder], heed_echoes: bool) -> Timeline:
     clocks: Clocks = {}
     stated: list[int] = []
     for group in sorted(groups, key=lambda group: not (is_believed and _with_references(group, recorders))):
-        known, own = _with_references(clocks, recorders), _with_references(group, recorders)
+        known = _with_references(clocks, recorders)
+        own = _with_references(group, recorders)
         group = _with_echo_drift(group, clocks, grouping.echoes)
         shift = 0.0
         if is_believed and known and own:
-            (placed, placed_start), (track, start) = known[0], own[0]
+            (placed, placed_start) = known[0]
+            (track, start) = own[0]
             shift = clocks[placed].start + start - placed_start - group[track].start
             stated += group
         elif clocks:

@@ -112,7 +112,8 @@ class Grouping:
             key = max(options, key=lambda key: sum(pair.strength for pair in options[key]))
             pair = options[key][attempts[key]]
             attempts[key] += 1
-            first, second = self._group_of(pair.first), self._group_of(pair.second)
+            first = self._group_of(pair.first)
+            second = self._group_of(pair.second)
             seeds = _seeds(first, second, options[key])
             link = find_link(first.envelope(pair.first), second.envelope(pair.second), seeds)
             if link and (clock := self._clock_of(link, pair)) is not None:
@@ -138,7 +139,8 @@ class Grouping:
         """The clock by which to merge two groups. If an echo explains the link, that is noted instead."""
         if all(link.directions):
             return link.clock
-        first, second = self._recorders[pair.first], self._recorders[pair.second]
+        first = self._recorders[pair.first]
+        second = self._recorders[pair.second]
         first_clock = self._group_of(pair.first).clocks[pair.first]
         second_clock = self._group_of(pair.second).clocks[pair.second]
         between = first_clock.inverse().then(link.clock).then(second_clock)
@@ -180,7 +182,8 @@ def _seeds(first: Group, second: Group, pairs: list[Candidate]) -> list[tuple[fl
 
 def _merged(first: Group, second: Group, link: Clock) -> Group:
     """Join two groups. Where the second has sound that the first has not, the first is taken to have lost it."""
-    first_jumps, second_jumps = [], []
+    first_jumps = []
+    second_jumps = []
     opened = 0.0
     for jump in link.jumps:
         gap = max(-jump.seconds, 0) / (1 + jump.drift)

@@ -65,7 +65,8 @@ def _insertions(clocks: dict[int, Clock], recorders: list[Recorder]) -> Iterator
             if not same or np.isnan(own_times[track]) or running - gaps.keys() != {track}:
                 continue
             # Where little is heard, two jumps of a track may have been taken for one.
-            spectra, time = recorders[track].spectra, own_times[track]
+            spectra = recorders[track].spectra
+            time = own_times[track]
             filler = _silence(spectra, time, gap.seconds)
             if filler is None and len(same) == len(gaps) and _holds_nothing_new(spectra, time, gap.seconds, len(same)):
                 filler = time
@@ -91,7 +92,8 @@ def _silence(track: Spectra, time: float, seconds: float) -> float | None:
 
 def _holds_nothing_new(track: Spectra, time: float, seconds: float, witnesses: int) -> bool:
     """Whether a stretch is a repeat, or else is quiet and missing from several other tracks."""
-    start, length = round(time / STEP), round(seconds / STEP)
+    start = round(time / STEP)
+    length = round(seconds / STEP)
     if _SHORTEST_REPEAT_SECONDS <= seconds <= _LONGEST_REPEAT_SECONDS:
         flux = spectral_flux(excerpt(track, start - length, 3 * length))
         frames = np.arange(length, 3 * length, dtype=np.float64)

@@ -68,7 +68,8 @@ def envelope_lags(tracks: Sequence[Spectra], starts: Sequence[float], max_lag: f
     dither = (dither - 0.5) * np.float32(_DITHER_DB)
 
     seconds = np.zeros((len(tracks), len(tracks), len(probe_starts)), np.float32)
-    scores, scores_in_step = np.zeros_like(seconds), np.zeros_like(seconds)
+    scores = np.zeros_like(seconds)
+    scores_in_step = np.zeros_like(seconds)
     for probe, start in enumerate(probe_starts):
         flux = _dithered_flux(tracks, [start - margin - first for first in firsts], dither)
         source_flux = flux[..., margin : margin + length] * is_source[:, probe, None]

@@ -37,7 +37,8 @@ def fit_clock(runs: list[Run]) -> Clock:
     regression = _Regression.of(runs)
     bends = regression.find_bends()
     solution = np.linalg.lstsq(regression.design_with(bends), regression.targets)[0]
-    offsets, slopes = solution[: len(runs)], solution[len(runs) + 1 :]
+    offsets = solution[: len(runs)]
+    slopes = solution[len(runs) + 1 :]
 
     jump_times = np.maximum.accumulate(boundaries(runs) or [inf]) * STEP
     edges = sorted({*jump_times.tolist(), *bends[1:], inf})

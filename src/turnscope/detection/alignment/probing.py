@@ -80,7 +80,8 @@ class Prober:
     def _scores(self, time: int, lag: int, margin: int) -> Signal:
         """How similar the frames are in which either is loud, in deviations of chance, at lags within `margin`."""
         start = time - HOP_FRAMES
-        second_start, second_length = start + lag - margin, PROBE_FRAMES + 2 * margin
+        second_start = start + lag - margin
+        second_length = PROBE_FRAMES + 2 * margin
         first = excerpt(self._first.flux, start, PROBE_FRAMES)
         second = excerpt(self._second.flux, second_start, second_length)
         first_loud = excerpt(self._first.is_loud, start, PROBE_FRAMES)[:, None]

@@ -208,7 +208,8 @@ def _boundary(before: Run, after: Run) -> int:
     """The most likely end of a run. What the second envelope lost after it matches neither run."""
     lost = lost_frames(before, after)
     low, high = sorted((before.hits[-1].time, after.hits[0].time - lost))
-    low, high = low - PROBE_FRAMES, high + PROBE_FRAMES
+    low = low - PROBE_FRAMES
+    high = high + PROBE_FRAMES
     usual = max(before.usual_similarity, after.usual_similarity)
     gains = before.evidence(low, high, usual) - after.evidence(low + lost, high + lost, usual)
     return low + 1 + int(gains.cumsum().argmax())

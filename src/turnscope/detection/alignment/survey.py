@@ -154,7 +154,8 @@ def _drifts(
         means = (values * is_agreeing).sum(axis=2) / np.maximum(counts, 1)
         return np.asarray((values - means[..., None]) * is_agreeing)
 
-    times, delays = centred(times), centred(delays)
+    times = centred(times)
+    delays = centred(delays)
     spreads, products, squares = (values.sum(axis=2) for values in (times**2, times * delays, delays**2))
     spreads = spreads + spreads.T + 1
     slopes = (products - products.T) / spreads

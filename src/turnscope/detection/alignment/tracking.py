@@ -192,7 +192,9 @@ class _Path:
         peak = int((candidate.totals - np.minimum.accumulate(candidate.totals)).argmax())
         totals = candidate.totals[: peak + 1]
         best_entry = int(totals.argmin())
-        score, entry, before = -float(totals[best_entry]), best_entry, None
+        score = -float(totals[best_entry])
+        entry = best_entry
+        before = None
         for path in earlier:
             lost, cost = _transition(path.last.run, candidate.run)
             # Positions in `totals` from which the path can have ended in time.
@@ -203,7 +205,9 @@ class _Path:
                 continue
             options = path.scores[np.minimum(np.arange(first, last) - shift, len(path.scores) - 1)] - totals[first:last]
             if options.max() - cost > score:
-                score, entry, before = float(options.max()) - cost, first + int(options.argmax()), path
+                score = float(options.max()) - cost
+                entry = first + int(options.argmax())
+                before = path
         return cls(candidate, candidate.begin + entry, np.maximum.accumulate(score + candidate.totals[entry:]), before)
 
 

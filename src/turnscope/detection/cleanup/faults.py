@@ -84,7 +84,8 @@ def _dead_stretches(track: Spectra) -> Spans:
     if len(track) < _SHORTEST_DEAD_SECONDS * FRAMES_PER_SECOND:
         return Spans()
     level = _level_by_second(track)
-    lowest, highest = level.min(axis=1), level.max(axis=1)
+    lowest = level.min(axis=1)
+    highest = level.max(axis=1)
     is_steady = highest - lowest < _STEADY_RANGE_DB
     sounding = np.flatnonzero(~is_steady & (lowest > _SILENT_DB))
     if not len(sounding):

@@ -162,7 +162,8 @@ def _timed(speech: _Observations, noise: Noise) -> Signal:
     for _ in range(_PASSES):
         densities = np.minimum(_log_densities(speech, gain[speech.tenths]), _HIGHEST_LOG_DENSITY)
         for before, after in pairwise(noise.plateaus):
-            first, last = before.last + 1, after.first
+            first = before.last + 1
+            last = after.first
             between = speech.between(first, last)
             scores = []
             for plateau in (before, after):
@@ -243,7 +244,8 @@ def _undo(track: Spectra, gain: Signal) -> None:
 def _describe(name: str, changes: list[_Change]) -> str:
     parts = []
     for change in changes:
-        start, end = format_clock(change.first / TENTHS), format_clock(change.last / TENTHS)
+        start = format_clock(change.first / TENTHS)
+        end = format_clock(change.last / TENTHS)
         when = f"at {start}" if change.last - change.first <= _SUDDEN_TENTHS else f"from {start} to {end}"
         parts.append(f"{'up' if change.decibels > 0 else 'down'} by {abs(change.decibels):.0f} dB {when}")
     return f"The gain of {quoted(name)} went {', '.join(parts)}. Detection allowed for that."

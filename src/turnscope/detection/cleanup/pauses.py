@@ -112,7 +112,8 @@ def measure_noise(track: Spectra) -> Noise:
         return Noise([], ceiling)
     levels = _running_median(level[pauses])
     is_noise = _is_noise(bands[:, pauses], _runs(levels))
-    pauses, levels = pauses[is_noise], levels[is_noise]
+    pauses = pauses[is_noise]
+    levels = levels[is_noise]
     plateaus = [Plateau(int(pauses[run][0]), int(pauses[run][-1]), float(levels[run].mean())) for run in _runs(levels)]
     return Noise(_without_sounds(plateaus), ceiling)
 

@@ -128,12 +128,14 @@ def _signs_of_running_on(doubtful: set[str], prefixes: list[str], rests: list[st
     running_on = (doubtful & in_lower_case) - in_upper_case
 
     capitals = []
-    previous_prefix, previous_rest = "", "."
+    previous_prefix = ""
+    previous_rest = "."
     for prefix, rest, initial in zip(prefixes, rests, initials, strict=True):
         opens = prefix != previous_prefix if prefix else previous_rest.rstrip().endswith(_SENTENCE_ENDS)
         if opens and prefix not in running_on and (initial.isupper() or initial.islower()):
             capitals.append(initial.isupper())
-        previous_prefix, previous_rest = prefix, rest
+        previous_prefix = prefix
+        previous_rest = rest
     if not capitals or 2 * sum(capitals) < len(capitals):
         return Counter()
     has_enough_openings = len(capitals) >= _MIN_OPENINGS or not all(prefixes)

@@ -35,7 +35,8 @@ class _Impossible(NamedTuple):
 
     def cause(self) -> str:
         """Say what is wrong with the times."""
-        start, end = self.start / TICKS_PER_SECOND, self.end / TICKS_PER_SECOND
+        start = self.start / TICKS_PER_SECOND
+        end = self.end / TICKS_PER_SECOND
         if start < 0:
             return f"an utterance's start is negative ({start:g})"
         if end < start:

@@ -68,7 +68,8 @@ def _parse_range(term: str, available: int) -> range:
     match = _RANGE.fullmatch(term.replace(" ", ""))
     if match is None or int(match[1]) > int(match[2] or match[1]):
         raise InputError(f"--channels takes numbers and rising ranges, as in 1-3,5+6, and not {quoted(term)}")
-    first, last = int(match[1]), int(match[2] or match[1])
+    first = int(match[1])
+    last = int(match[2] or match[1])
     if first < 1 or last > available:
         raise InputError(f"--channels names channel {first if first < 1 else last}, but they run from 1 to {available}")
     return range(first - 1, last)

@@ -101,7 +101,8 @@ def _is_padding(content: Content, position: int) -> bool:
 def _is_metadata(content: Content, position: int) -> bool:
     """Whether a tag begins here, or a chunk that fits into the file in either byte order."""
     head = content[position : position + _SLACK_BYTES]
-    name, size_field = head[:4], head[4 : _CHUNK_HEADER.size]
+    name = head[:4]
+    size_field = head[4 : _CHUNK_HEADER.size]
     if name == b"RIFF" or _TAG.match(head):
         return True
     size = min(int.from_bytes(size_field, "little"), int.from_bytes(size_field, "big"))

@@ -27,7 +27,8 @@ def read_labels(path: Path) -> list[Label]:
         table = read_table(read_text(path), _find_columns)
         if table is None:
             raise InputError("no header row found: labels need columns called recording, participant and label")
-        header, by_role = table.header, table.by_role
+        header = table.header
+        by_role = table.by_role
         rows = tidy_rows(table.rows, len(header))
         spare_titles = [column.title for column in spare_columns(header, by_role)]
         if "label" not in by_role and spare_titles:

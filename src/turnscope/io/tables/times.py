@@ -107,7 +107,8 @@ def find_summaries(table: TextTable, starts: Times, ends: Times) -> set[int]:
         return set()
     sums = (sum(above_starts), sum(above_ends))
     means = (sums[0] / len(above_starts), sums[1] / len(above_ends))
-    earliest, latest = min(above_starts), max(above_ends)
+    earliest = min(above_starts)
+    latest = max(above_ends)
 
     def is_summary(start: int, end: int) -> bool:
         spans_all = start <= earliest and end >= latest

@@ -36,7 +36,8 @@ def opus_times(packets: Packets, stream: av.AudioStream, content: Content, offse
     is_from_zero = has_gap[1:].any() or (counts[0] > 1 and lengths[0] < _SHORT_PAGE_RATIO * usual_length)
     is_alone = len(stream.container.streams) == 1
     if is_alone and not (is_from_zero and 0 < gaps[0] < _LONGEST_LEAD_SECONDS):
-        gaps[0], has_gap[0] = 0, False
+        gaps[0] = 0
+        has_gap[0] = False
 
     # Some writers begin a page after each gap. Others close a page with the packet that makes it long enough.
     begun_by_gap = np.sum(has_gap[1:] & is_short[:-1] & ~has_gap[:-1])
@@ -47,7 +48,8 @@ def opus_times(packets: Packets, stream: av.AudioStream, content: Content, offse
     skips = np.zeros(len(packets.times))
     skips[firsts] = np.where(has_gap, 0, gaps)
     for page in np.flatnonzero(has_gap):
-        first, count = firsts[page], counts[page]
+        first = firsts[page]
+        count = counts[page]
         if count == 1 or (begun_by_gap and not closes_pages) or (page == 0 and not is_short[0]):
             place = 0
         elif closes_pages and is_overlong[page]:
@@ -63,7 +65,8 @@ def opus_times(packets: Packets, stream: av.AudioStream, content: Content, offse
 def _page_ends(packets: Packets, content: Content, offset: int) -> tuple[NDArray[np.intp], Times]:
     """For each page on which packets end, the first of those packets, and the page's granule position in seconds."""
     starts = np.flatnonzero(np.diff(packets.positions, prepend=-1)).tolist()
-    firsts, granules = [], []
+    firsts = []
+    granules = []
     first = 0
     for start, stop in zip(starts, [*starts[1:], len(packets.times)], strict=True):
         page = ogg.page_at(content, offset + int(packets.positions[start]))

@@ -43,7 +43,8 @@ def list_packets(container: av.container.InputContainer, decode_all: bool) -> Li
     packet = None
     try:
         for packet in packets_of(container):
-            index, time = packet.stream_index, packet.pts
+            index = packet.stream_index
+            time = packet.pts
             fields = rows[index]
             fields.fromlist([_NO_TIME if time is None else time, packet.duration or 0, packet.pos or 0, packet.size])
             if index in decoded_seconds:

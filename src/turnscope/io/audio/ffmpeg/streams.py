@@ -118,7 +118,8 @@ class MediaStream:
                 overrun += excess
             yield from silence(end - position, self.channels)
             position = end
-        self.faults.gaps, self.faults.overrun = gaps, overrun
+        self.faults.gaps = gaps
+        self.faults.overrun = overrun
 
     def _frames_until_end_of(self, stretch: _Stretch) -> int:
         return round((stretch.start + stretch.plan.seconds) * self.rate)

@@ -26,7 +26,8 @@ def drop_repeated_segments(segments: Segments, recordings: Names, channels: Name
     count = 0
     for index in reversed(range(len(channels))):
         words = list(segments.timed_words(index))
-        on_channel, on_any_channel = later[recordings[index], channels[index]], later[recordings[index], None]
+        on_channel = later[recordings[index], channels[index]]
+        on_any_channel = later[recordings[index], None]
         if words and (on_channel.issuperset(words) or on_any_channel.issuperset(words)):
             segments.drop(index)
             count += 1

@@ -104,7 +104,8 @@ def _add_segments(transcripts: Transcripts, segments: Segments) -> None:
 
 def _add_each(transcripts: Transcripts, segments: Segments, recordings: Names) -> None:
     """Add the words of each segment or, where they have no times, the segment as a whole."""
-    table, words = segments.table, segments.words
+    table = segments.table
+    words = segments.words
     activities = _activities(segments)
     for recording in dict.fromkeys(recordings):  # keeps them in the file's order
         transcripts.of(recording or UNNAMED)
@@ -116,11 +117,15 @@ def _add_each(transcripts: Transcripts, segments: Segments, recordings: Names) -
         ]
     else:
         indices = add_ordinary(transcripts, table, recordings, [what is Meaning.SPEECH for what in activities])
-        remaining, rows = [], []
+        remaining = []
+        rows = []
 
     for index in indices:
         transcript = transcripts.of(recordings[index] or UNNAMED)
-        speaker, start, end, activity = table.speakers[index], table.starts[index], table.ends[index], activities[index]
+        speaker = table.speakers[index]
+        start = table.starts[index]
+        end = table.ends[index]
+        activity = activities[index]
         first, last = segments.word_ranges[index]
         own_words = rows[bisect_left(remaining, first) : bisect_left(remaining, last)]
         if activity and any(word_start is not None for _, word_start, _, _ in own_words):
@@ -144,7 +149,8 @@ def _add_ordinary_words(
 
 def _activities(segments: Segments) -> list[Meaning]:
     """Say what each segment holds. One with words is speech, unless it is a caption such as `[Music]`."""
-    table, schema = segments.table, segments.schema
+    table = segments.table
+    schema = segments.schema
     texts = table.texts
     if segments.words and schema.style is not Style.CAPTION:
         pairs = zip(texts, segments.word_ranges, strict=True)

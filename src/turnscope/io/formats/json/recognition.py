@@ -20,7 +20,8 @@ _MAX_KEYS_IN_MESSAGE = 12
 
 def recognise(documents: list[object], layout: Layout) -> tuple[Records, Schema, list[str]]:
     """Return the records that a schema describes, that schema, and the paths of other lists that hold speech too."""
-    root, sample = Records(documents), Sample(documents)
+    root = Records(documents)
+    sample = Sample(documents)
     if "rows" in layout.columns:
         records = root.at(layout.columns["rows"])
         if not _is_timed(records, layout):

@@ -87,9 +87,11 @@ class Segments:
         """Yield the start, end and text of each word of a segment that has a time, or of the segment as a whole."""
         first, last = self.word_ranges[index]
         if self.words and first < last:
-            table, rows = self.words, slice(first, last)
+            table = self.words
+            rows = slice(first, last)
         else:
-            table, rows = self.table, slice(index, index + 1)
+            table = self.table
+            rows = slice(index, index + 1)
         words = zip(table.starts[rows], table.ends[rows], table.texts[rows], strict=True)
         return (word for word in words if word[0] is not None)
 

@@ -14,7 +14,8 @@ from turnscope.io.formats.json.times import Span, Times
 
 def find_speakers(segments: Segments) -> None:
     """Give a word without a speaker that of its segment or its turn, and a segment that of what holds it."""
-    table, words = segments.table, segments.words
+    table = segments.table
+    words = segments.words
     if "speaker" not in table.fields:
         table.speakers = segments.inherited("speaker")
     if not any(table.speakers) and not (words and any(words.speakers)) and "speaker" not in segments.given:
