@@ -7,8 +7,6 @@ from io import BytesIO, IncrementalNewlineDecoder
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
 from turnscope.core.errors import InputError, quoted
 from turnscope.core.limits import MAX_FILE_BYTES, MEGABYTE
 
@@ -84,6 +82,8 @@ def decode(path: Path, encoding: str | None = None) -> Decoded:
 
 
 def _decode_usual(data: bytes) -> Decoded:
+    from charset_normalizer import from_bytes  # commands on audio do not wait for it
+
     # With an empty sample the library has no text to judge, and takes the first encoding that decodes all the bytes:
     # that of a byte-order mark, then UTF-8, then Windows-1252. An encoding that the text itself names is not heeded.
     match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()

@@ -12,7 +12,6 @@ import numpy as np
 from turnscope.acoustics.decibels import from_db
 from turnscope.acoustics.spectrum import Spectra
 from turnscope.core.errors import quoted
-from turnscope.detection.echo.filter import cancel
 from turnscope.detection.echo.path import EchoPath
 from turnscope.detection.echo.search import SECTION_FRAMES, Echo, find_echoes, fit_sections
 from turnscope.detection.echo.suppression import suppress
@@ -29,6 +28,8 @@ def remove_echo(tracks: Tracks, spectra: Spectra) -> list[str]:
     echoes = find_echoes(spectra)
     if not echoes:
         return []
+    from turnscope.detection.echo.filter import cancel
+
     residuals = cancel(tracks, spectra, echoes)
     for receiver, residual in residuals.items():
         _suppress_residual(residual, [echo for echo in echoes if echo.receiver == receiver])
