@@ -130,3 +130,14 @@ def test_a_late_track_keeps_its_voice_although_that_follows_its_bleed():
     tracks[1] = echo_of(tracks[1], 0.2, 0)
     speech = ts.detect(tracks, RATE, align="off").speech["ch2"]
     assert speech.duration > 0.9 * TALK.speech["ch2"].duration
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bleed_that_lingers_in_a_room_is_no_echo(seed):
+    """Most of it arrives by reflections, 5 to 40 ms late."""
+    rng = np.random.default_rng(seed)
+    response = rng.standard_normal(RATE // 4) * np.geomspace(1, 1e-3, RATE // 4) * (np.arange(RATE // 4) > RATE // 200)
+    response[rng.integers(RATE // 50, RATE // 25, 4)] += 8
+    bleed = np.fft.irfft(np.fft.rfft(CALL[::-1], 2 * len(SILENCE)) * np.fft.rfft(response, 2 * len(SILENCE)))
+    bleed = bleed[:, : len(SILENCE)]
+    assert echo_notes(ts.detect(CALL + 0.2 * bleed * CALL.std() / bleed.std(), RATE).notes) == []

@@ -37,6 +37,8 @@ _TRACKS_PER_STRIDE = 4
 _SUSTAINED_FRAMES = 2 * FRAMES_PER_SECOND
 """How much of the source's loud sound has to be echoed, or in a short recording `_SUSTAINED_SHARE` of it."""
 _SUSTAINED_SHARE = 0.3
+_LONGEST_REVERBERANT_LAG = 4
+_CLEAR_EVIDENCE = 0.1  # for each loud frame
 _SUPPORTING_EVIDENCE = 0.05  # for each loud frame
 
 
@@ -121,6 +123,7 @@ def _follow_lag(spectra: Spectra, loud: NDArray[np.bool_], source: int, receiver
     for step in range(len(evidence)):
         tracker.update(both_evidence[step], both_loud_frames[step])
         lags[step, 0], lags[-1 - step, 1] = tracker.lags
+    lags = _without_reverberation(evidence, loud_frames, lags)
     return lags if _is_sustained(evidence, loud_frames, lags) else np.full_like(lags, NO_ECHO)
 
 
@@ -128,6 +131,17 @@ def _strongest_run(evidence: Signal) -> float:
     """The greatest sum of [steps, lags] evidence over consecutive steps at one lag."""
     totals = np.cumsum(evidence, axis=0, dtype=np.float64)
     return float((totals - np.minimum.accumulate(np.minimum(totals, 0))).max())
+
+
+def _without_reverberation(
+    evidence: Signal, loud_frames: NDArray[np.int64], lags: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """Bleed lingers in a room, and then resembles its source a little at short lags. An echo resembles it clearly."""
+    for lag in range(SHORTEST_LAG, _LONGEST_REVERBERANT_LAG + 1):
+        steps = (lags == lag).any(axis=1)
+        if evidence[steps, lag - SHORTEST_LAG].sum() < _CLEAR_EVIDENCE * loud_frames[steps].sum():
+            lags = np.where(lags == lag, NO_ECHO, lags)
+    return lags
 
 
 def _is_sustained(evidence: Signal, loud_frames: NDArray[np.int64], lags: NDArray[np.int64]) -> bool:
