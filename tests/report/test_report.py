@@ -63,7 +63,7 @@ def test_it_opens_with_what_happened():
         {"Ann": [(0, 30), (41, 70)], "Bob": [(29, 40)], "Cid": []}, laughter={"Ann": [(40, 41)], "Bob": [(40, 42)]}
     )
     assert (
-        "2 people talk over 70 seconds, and 1 more never does. Ann (84%) talks most, and Bob (16%) least. "
+        "2 people talk over 70 seconds, and 1 more is never heard. Ann (84%) talks most, and Bob (16%) least. "
         "The floor changes hands twice. Laughter breaks out once, and is shared once."
     ) in page(talk).text
 

@@ -55,7 +55,7 @@ def _who_talks(stats: Stats, speakers: int) -> str:
     sentence = f"{subject} over {_duration_in_words(stats.duration)}"
     silent = len(stats.participants) - speakers
     if silent:
-        sentence += f", and {silent} more never {'does' if silent == 1 else 'do'}"
+        sentence += f", and {silent} more {'is' if silent == 1 else 'are'} never heard"  # their microphone may be dead
     return f"{sentence}."
 
 
