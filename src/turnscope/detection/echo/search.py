@@ -38,6 +38,8 @@ _SUSTAINED_FRAMES = 2 * FRAMES_PER_SECOND
 """How much of the source's loud sound has to be echoed, or in a short recording `_SUSTAINED_SHARE` of it."""
 _SUSTAINED_SHARE = 0.3
 _LONGEST_REVERBERANT_LAG = 4
+_REVERBERANT_LAGS = slice(_LONGEST_REVERBERANT_LAG - SHORTEST_LAG + 1)
+"""The columns of evidence at which an echo has to be clear to be told from a room's reverberation."""
 _CLEAR_EVIDENCE = 0.1  # for each loud frame
 _SUPPORTING_EVIDENCE = 0.05  # for each loud frame
 
@@ -101,6 +103,7 @@ def _suspects(spectra: Spectra, loud: NDArray[np.bool_]) -> list[tuple[int, int]
     sums = np.zeros((), np.float32)
     is_suspect = np.zeros((tracks, tracks), bool)
     for evidence in _evidence_blocks(spectra, loud, list(range(tracks)), stride):
+        evidence[:, _REVERBERANT_LAGS] -= _CLEAR_EVIDENCE * (evidence[:, _REVERBERANT_LAGS] != 0)
         for section in _sums(evidence, SECTION_FRAMES // stride):
             sums = np.maximum(sums + section, 0)
             is_suspect |= sums.max(axis=0) > CONFIRMING_EVIDENCE / np.sqrt(stride)
@@ -113,7 +116,10 @@ def _follow_lag(spectra: Spectra, loud: NDArray[np.bool_], source: int, receiver
     blocks = _evidence_blocks(spectra, loud, [source, receiver], stride=1)
     evidence = np.concatenate([_sums(block[..., 0, 1], _STEP_FRAMES) for block in blocks])
     loud_frames = _sums(loud[source].astype(np.int64), _STEP_FRAMES)
-    if _strongest_run(evidence) < CONFIRMING_EVIDENCE:  # the tracker would find the same, step by step
+    # Following a lag is slow, and in a reverberant room most pairs would be followed in vain.
+    strict = evidence.copy()
+    strict[:, _REVERBERANT_LAGS] -= _CLEAR_EVIDENCE * loud_frames[:, None]
+    if _strongest_run(strict) < CONFIRMING_EVIDENCE:
         return np.full((len(evidence), 2), NO_ECHO)
     both_evidence = np.stack([evidence, evidence[::-1]], axis=-1)
     both_loud_frames = np.stack([loud_frames, loud_frames[::-1]], axis=-1)
