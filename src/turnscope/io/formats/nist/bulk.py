@@ -4,7 +4,7 @@ Most RTTM lines repeat an earlier line in everything but their start and duratio
 The reader in `rttm.py` then interprets only the first line of each group, and takes the times of the rest from here.
 A line that is unusual in any way forms a group of its own, so every check and message stays in that reader.
 
-On a file of 100,000 lines this parses more than twice as fast as reading line by line, but on a short file it is
+On a file of 100,000 lines this parses about twice as fast as reading line by line, but on a short file it is
 slower. `benchmarks/timings_speed.py` has a row for the gain.
 """
 
