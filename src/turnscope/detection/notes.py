@@ -13,7 +13,7 @@ _DIARISE = "run a diariser (such as pyannote.audio) and pass its RTTM to turnsco
 
 def reading_notes(tracks: Tracks) -> list[str]:
     """What the decoders had to say about the files."""
-    return list(dict.fromkeys(note for source in tracks.sources for note in getattr(source.reader, "notes", ())))
+    return list(dict.fromkeys(note for source in tracks.sources for note in source.reader.notes))
 
 
 def track_notes(tracks: Tracks, derived: Mapping[int, list[int]]) -> Iterator[str]:

@@ -68,9 +68,14 @@ def recording_key(name: str) -> str:
     return as_field(unicodedata.normalize("NFC", name)).casefold()
 
 
+def absolute_as_named(path: Path) -> Path:
+    """Return the absolute path without any `..`. Links are not followed."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
 def folders_of(paths: Iterable[Path]) -> list[Path]:
     """Return the absolute folder of each file, without following links."""
-    return [Path(os.path.abspath(path)).parent for path in paths]  # noqa: PTH100
+    return [absolute_as_named(path).parent for path in paths]
 
 
 def shared_folder(paths: Iterable[Path]) -> str:

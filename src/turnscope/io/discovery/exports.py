@@ -1,18 +1,18 @@
 """Telling which files turnscope made from other files of the same input."""
 
-import os
 from collections import Counter
 from pathlib import Path, PurePosixPath
 
 from turnscope.io import receipts
 from turnscope.io.discovery.inputs import is_audio, stem_of
+from turnscope.io.names import absolute_as_named
 
 
 class Exports:
     """Finds exported audio and converted timings whose source is still among the folders that are searched."""
 
     def __init__(self, inputs: list[Path], every_subfolder: bool) -> None:
-        self._inputs = {_absolute(path) for path in inputs}
+        self._inputs = {absolute_as_named(path) for path in inputs}
         self._every_subfolder = every_subfolder
         self._digests: dict[tuple[Path, int], set[str]] = {}
 
@@ -25,7 +25,7 @@ class Exports:
 
     def _is_export(self, file: Path) -> bool:
         origin = receipts.origin_of(file)
-        folders = _absolute(file).parents
+        folders = absolute_as_named(file).parents
         if origin is None or not origin.down or origin.up >= len(folders):
             return False
         top = folders[origin.up]
@@ -40,8 +40,3 @@ class Exports:
             paths = top.glob("/".join("*" * depth))
             self._digests[top, depth] = {receipts.digest_of(PurePosixPath(path.relative_to(top))) for path in paths}
         return self._digests[top, depth]
-
-
-def _absolute(path: Path) -> Path:
-    """Links stay as they are named."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
